@@ -9,9 +9,9 @@ from torch import Tensor, nn
 
 from medsens.runtime.linear import fuse, return_freed_memory
 
-# (layer, queries [token, group, head, size], keys and values [token, group, size]) -> as queries.
-# The queries are already scaled.
-Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
+# (layer, queries [token, head, size], keys then values [token, 2 * group, size]) -> [token, width].
+# A query times a key is already scaled.
+Attend = Callable[[int, Tensor, Tensor], Tensor]
 
 
 class _Layer(NamedTuple):
@@ -80,23 +80,31 @@ class Llama:
         """Of one token's keys and values."""
         return 2 * len(self.layers) * self.groups * self.head_size * self.dtype.itemsize
 
+    def empty(self, *shape: int) -> Tensor:
+        return torch.empty(shape, dtype=self.dtype, device=self.device)
+
     def logits(
         self, tokens: list[int], positions: list[int], attend: Attend, keep: list[int] | None = None
     ) -> Tensor:
         """The logits after each token, or after those whose indices are in `keep`."""
         x = self._embed(torch.tensor(tokens, device=self.device)).to(self.dtype)
-        cos, sin = self._rotary(x, torch.tensor([positions], device=self.device))
-        half = self.head_size // 2
-        cos, sin = cos[0, :, None], torch.cat([-sin[0, :, None, :half], sin[0, :, None, half:]], -1)
+        cos, sin = self._rotations(positions)
         for index, layer in enumerate(self.layers):
             qkv = layer.qkv(layer.attention_norm(x)).view(len(x), -1, self.head_size)
-            qk, values = qkv[:, : -self.groups], qkv[:, -self.groups :]
-            qk = (qk * cos).addcmul_(qk.roll(half, -1), sin)
-            queries = (qk[:, : self.heads] * self.head_size**-0.5).unflatten(1, (self.groups, -1))
-            attended = attend(index, queries, qk[:, self.heads :], values).flatten(1)
+            qk = qkv[:, : -self.groups]
+            turned = qk.roll(self.head_size // 2, -1)
+            qk.mul_(cos).addcmul_(turned, sin)
+            attended = attend(index, *qkv.split([self.heads, 2 * self.groups], 1))
             if keep is not None and layer is self.layers[-1]:
                 x, attended = x[keep], attended[keep]
             x = layer.out(attended).add_(x)
             gate, up = layer.gate_up(layer.mlp_norm(x)).chunk(2, -1)
             x = layer.down(layer.activation(gate).mul_(up)).add_(x)
         return self.head(self._norm(x))
+
+    def _rotations(self, positions: list[int]) -> tuple[Tensor, Tensor]:
+        """Each [token, 1, size]. They give queries and keys half of the attention's scale each."""
+        at = torch.tensor([positions], device=self.device)
+        cos, sin = (t[0, :, None] * self.head_size**-0.25 for t in self._rotary(at.float(), at))
+        sin[..., : self.head_size // 2].neg_()
+        return cos.to(self.dtype), sin.to(self.dtype)

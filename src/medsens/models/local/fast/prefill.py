@@ -1,24 +1,16 @@
 """Reads prompts without padding, and computes a prefix that they share only once."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from os.path import commonprefix
 
 import torch
 from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
 
-from medsens.models.local.fast.llama import Llama
+from medsens.models.local.fast.llama import Attend, Llama
 from medsens.models.local.options import Tokens
 
 _REMEMBERED_BYTES = 250_000_000
-
-
-@dataclass(eq=False)
-class _Piece:
-    """The keys and values of tokens read together: for each layer, [group, token, size]."""
-
-    length: int
-    keys: list[Tensor] = field(default_factory=list)
-    values: list[Tensor] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -27,23 +19,20 @@ class Trace:
 
     tokens: Tokens
     first: int  # logits are wanted from this token on
-    pieces: list[tuple[int, _Piece]]  # each with the position that it starts at
+    # The keys, then the values, of tokens that were read together: [layer, 2 * group, token, size].
+    pieces: list[tuple[int, Tensor]]  # each with the position that it starts at
 
     @property
     def reused(self) -> int:
         return self.pieces[-1][0]
 
-    def between(self, layer: int, start: int, end: int) -> tuple[Tensor, Tensor]:
-        """The keys and the values of these positions."""
+    def between(self, start: int, end: int) -> list[Tensor]:
+        """The parts of its pieces that hold these positions."""
         ends = [at for at, _ in self.pieces[1:]] + [end]
-        spans = [
-            (piece, slice(max(0, start - at), max(0, min(end, until) - at)))
+        return [
+            piece[:, :, max(0, start - at) : max(0, min(end, until) - at)]
             for (at, piece), until in zip(self.pieces, ends, strict=True)
         ]
-        return (
-            torch.cat([piece.keys[layer][:, span] for piece, span in spans], 1),
-            torch.cat([piece.values[layer][:, span] for piece, span in spans], 1),
-        )
 
 
 class Prefill:
@@ -66,7 +55,11 @@ class Prefill:
         if source in self._recent:
             self._recent.append(self._recent.pop(self._recent.index(source)))
         borrowed = [(at, piece) for at, piece in source.pieces if at < reused] if source else []
-        trace = Trace(tokens, first, [*borrowed, (reused, _Piece(len(tokens) - reused))])
+        model = self.model
+        own = model.empty(
+            len(model.layers), 2 * model.groups, len(tokens) - reused, model.head_size
+        )
+        trace = Trace(tokens, first, [*borrowed, (reused, own)])
         self._queue.append(trace)
         return trace
 
@@ -88,21 +81,34 @@ class Prefill:
             tokens += trace.tokens[trace.reused :]
             positions += range(trace.reused, len(trace.tokens))
             keep += range(len(tokens) - len(trace.tokens) + trace.first, len(tokens))
-        sizes = [len(trace.tokens) - trace.reused for trace in queue]
-        masks = [self._causal_mask(trace) for trace in queue]
-
-        def attend(layer: int, *packed: Tensor) -> Tensor:
-            parts = (tensor.transpose(0, 1).split(sizes, 1) for tensor in packed)
-            attended = [_attend(layer, *own) for own in zip(queue, masks, *parts, strict=True)]
-            return torch.cat([part.transpose(0, 1) for part in attended])
-
-        logits = self.model.logits(tokens, positions, attend, keep)
+        logits = self.model.logits(tokens, positions, self._attention(queue), keep)
         self._remember(queue)
         wanted = [len(trace.tokens) - trace.first for trace in queue]
         return dict(zip(queue, logits.split(wanted), strict=True))
 
     def forget(self) -> None:
         self._pinned, self._recent, self._queue = [], [], []
+
+    def _attention(self, traces: list[Trace]) -> Attend:
+        """The heads of a group share their keys, so they are attended as extra rows."""
+        groups = self.model.groups
+        masks = [self._causal_mask(trace) for trace in traces]
+        sizes = [len(trace.tokens) - trace.reused for trace in traces]
+        held = [trace.between(0, len(trace.tokens)) for trace in traces]
+
+        def attend(layer: int, queries: Tensor, new: Tensor) -> Tensor:
+            grouped = queries.unflatten(1, (groups, -1)).transpose(0, 1).flatten(1, 2)[None]
+            asking = grouped.split([len(mask) for mask in masks], 2)
+            attended = []
+            for own, parts, mask, latest in zip(
+                asking, held, masks, new.transpose(0, 1).split(sizes, 1), strict=True
+            ):
+                parts[-1][layer] = latest
+                keys, values = torch.cat([part[layer] for part in parts], 1)[None].chunk(2, 1)
+                attended.append(scaled_dot_product_attention(own, keys, values, mask, scale=1.0))
+            return torch.cat(attended, 2).view(groups, len(new), -1).transpose(0, 1).flatten(1)
+
+        return attend
 
     def _causal_mask(self, trace: Trace) -> Tensor:
         model, length = self.model, len(trace.tokens)
@@ -112,24 +118,9 @@ class Prefill:
 
     def _remember(self, traces: list[Trace]) -> None:
         self._recent = (self._recent + traces)[-64:]
-        room = _REMEMBERED_BYTES // self.model.bytes_per_token
-        while len(self._recent) > 1 and _tokens_held(self._recent) > room:
+        while len(self._recent) > 1 and _bytes_held(self._recent) > _REMEMBERED_BYTES:
             self._recent.pop(0)
 
 
-def _tokens_held(traces: list[Trace]) -> int:
-    return sum(piece.length for piece in {piece for trace in traces for _, piece in trace.pieces})
-
-
-def _attend(
-    layer: int, trace: Trace, mask: Tensor, queries: Tensor, keys: Tensor, values: Tensor
-) -> Tensor:
-    own = trace.pieces[-1][1]
-    own.keys.append(keys.contiguous())
-    own.values.append(values.contiguous())
-    keys, values = trace.between(layer, 0, len(trace.tokens))
-    # The heads of a group share their keys, so they are attended as extra rows.
-    attended = torch.nn.functional.scaled_dot_product_attention(
-        queries.flatten(1, 2)[None], keys[None], values[None], mask, scale=1.0
-    )
-    return attended[0].unflatten(1, queries.shape[1:3])
+def _bytes_held(traces: list[Trace]) -> int:
+    return sum({id(piece): piece.nbytes for trace in traces for _, piece in trace.pieces}.values())
