@@ -12,9 +12,13 @@ def folders_of(script):
 
 
 def test_data_moves_one_way():
-    assert not folders_of("perturb.py") & {"models", "validate", "scoring"}
+    assert not folders_of("perturb.py") & {"models", "scoring"}
     assert not folders_of("infer.py") & {"perturb", "scoring", "analysis", "report"}
     assert not folders_of("score.py") & {"perturb", "analysis", "report"}
+
+
+def test_candidates_are_made_again_when_the_check_that_picks_their_sites_changes():
+    assert "validate" in folders_of("perturb.py")
 
 
 def test_a_rule_tracks_the_data_beside_its_code():

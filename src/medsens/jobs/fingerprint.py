@@ -28,7 +28,7 @@ _READING = ("answers/reader", "answers/grader")
 NOT_CALLED = {
     "load_questions.py": (*_READING, "lexicon"),
     "sample_questions.py": (*_READING, "lexicon"),
-    "perturb.py": (*_READING, "validate", "models"),
+    "perturb.py": (*_READING, "models"),
     "paraphrase.py": _READING,
     "validate.py": (*_READING, "models"),
     "build_prompts.py": (*_READING, *_PERTURBING, "validate", "models"),
