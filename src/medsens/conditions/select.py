@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from medsens.conditions.base import Condition
 from medsens.conditions.rewording.base import Rewording
@@ -53,7 +53,8 @@ def propose_all(tools: Tools, workers: int = 1) -> tuple[list[Variant], list[Lev
         plans = [level_plan(question, tools)] if question.id in on_curves else []
         return propose(question, tools), plans
 
-    made = for_each(tools.sample, work, workers, "perturb", lambda: _prepare(tools))
+    loads = _loads(tools)
+    made = for_each(tools.sample, work, workers, "perturb", lambda: [load() for load in loads])
     return [v for own, _ in made for v in own], [plan for _, own in made for plan in own]
 
 
@@ -80,36 +81,42 @@ def select_variants(
         candidates_of[candidate.question_id].append(candidate)
     plan_of = {plan.question_id: plan for plan in plans}
 
-    def work(question: Question) -> list[Variant]:
+    def check(question: Question) -> tuple[list[Variant], list[Variant]]:
         standard = standard_variant(question, tools.config.instruction)
-        asked = standard.model_copy(update={"accepted": True, "selected": True})
-        variants = [asked, derive(asked, "repeat", 1)] if tools.config.repeat else [asked]
         judged = [
             judge(candidate, standard, tools)
             for candidate in candidates_of[question.id]
             if _suits(question, conditions[candidate.condition], tools)
         ]
-        variants += _select(standard, judged, tools)
-        if question.id in plan_of:
-            levels = build_levels(standard, plan_of[question.id], tools.meaning.judge)
-            passed = {"checked_by": tools.meaning.name}
-            variants += [v.model_copy(update=passed) if v.accepted else v for v in levels]
-        return variants
+        if question.id not in plan_of:
+            return judged, []
+        levels = build_levels(standard, plan_of[question.id], tools.meaning.judge)
+        passed = {"checked_by": tools.meaning.name}
+        return judged, [v.model_copy(update=passed) if v.accepted else v for v in levels]
 
-    made = for_each(tools.sample, work, workers, "validate", lambda: _prepare(tools))
-    return [variant for own in made for variant in own]
+    def rank(question: Question) -> list[Variant]:
+        standard = standard_variant(question, tools.config.instruction)
+        asked = standard.model_copy(update={"accepted": True, "selected": True})
+        variants = [asked, derive(asked, "repeat", 1)] if tools.config.repeat else [asked]
+        judged, levels = checked[question.id]
+        return variants + _select(standard, judged, tools) + levels
+
+    verdicts = for_each(tools.sample, check, workers, "validate", *_loads(tools))
+    checked = {question.id: own for question, own in zip(tools.sample, verdicts, strict=True)}
+    return [variant for own in for_each(tools.sample, rank, workers, "rank") for variant in own]
 
 
 def _suits(question: Question, condition: Condition, tools: Tools) -> bool:
     return not condition.needs_english or tools.is_english(question)
 
 
-def _prepare(tools: Tools) -> None:
+def _loads(tools: Tools) -> list[Callable[[], None]]:
+    """What is worth loading before the workers fork: for the rules, then for the encoder."""
     conditions = conditions_of(tools.config).values()
     if tools.config.curve_models or any(condition.needs_english for condition in conditions):
         all(map(tools.is_english, tools.sample))  # so that one process warns
-    if tools.config.curve_models or any(condition.rewords for condition in conditions):
-        tools.load()
+    rewords = tools.config.curve_models or any(condition.rewords for condition in conditions)
+    return [tools.load_rules, tools.import_encoders] if rewords else []
 
 
 def _select(standard: Variant, judged: list[Variant], tools: Tools) -> list[Variant]:

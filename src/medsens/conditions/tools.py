@@ -4,9 +4,8 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache, reduce
 from importlib import import_module
-from itertools import islice
 from operator import add
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from medsens.config import Config
 from medsens.lexicon.language import is_english
@@ -32,6 +31,7 @@ class Tools:
         self._load_lexicon = lexicon
         self._has_warned = False
         self.sentence_rewrites = lru_cache(maxsize=16)(self._find_sentence_rewrites)
+        self._original_vectors = lru_cache(maxsize=1)(self._vectors)
 
     @cached_property
     def lexicon(self) -> "Lexicon":
@@ -49,13 +49,16 @@ class Tools:
 
         return Validator(self.lexicon, self.config.perturb.parser)
 
-    def load(self) -> None:
-        """Loads now what forked workers can share. Each loads its own encoder, maybe on a GPU."""
+    def load_rules(self) -> None:
+        """Loads now what forked workers can share."""
         from medsens.runtime.parser import load_parser
 
-        import_module("sentence_transformers")
         load_parser(self.config.perturb.parser)
         self.meaning.judge("The fever persists.", "The pyrexia persists.")  # builds the indexes
+
+    def import_encoders(self) -> None:
+        """Each worker then loads an encoder of its own, maybe on a GPU."""
+        import_module("sentence_transformers")
 
     def passing(self, text: str, sites: Iterable[Site]) -> list[Site]:
         """The sites whose edit the meaning check accepts on its own."""
@@ -64,17 +67,15 @@ class Tools:
     def similarities(self, original: str, texts: Sequence[str]) -> list[float]:
         """Cosines to the original. A text's vector is the sum of its sentences'.
 
-        An unchanged sentence is then encoded once, and a long stem's end is not cut off. The batch
-        holds these texts alone, so no other question can tip a close call.
+        An unchanged sentence is then encoded once, and a long stem's end is not cut off. A batch
+        holds the original's sentences or these texts' alone, so nothing else can tip a close call.
         """
         if not texts:
             return []
-        from medsens.runtime.embeddings import embed
-
         parts = [SENTENCE_BREAK.split(text) for text in (original, *texts)]
-        sentences = [one for own in parts for one in own]
-        rows = iter(embed(self.config.perturb.encoder, sentences, _SENTENCES_PER_BATCH))
-        first, *others = (reduce(add, islice(rows, len(own))) for own in parts)
+        known = self._original_vectors(tuple(parts[0]))
+        vectors = known | self._vectors([one for own in parts for one in own if one not in known])
+        first, *others = (reduce(add, map(vectors.__getitem__, own)) for own in parts)
         return [round(float(v @ first / (v @ v * (first @ first)) ** 0.5), 4) for v in others]
 
     def is_english(self, question: Question) -> bool:
@@ -96,6 +97,12 @@ class Tools:
         """Every rewrite of one sentence."""
         by_sentence = self.sentence_rewrites(text, tuple(options))
         return [apply_sites(text, [site]) for sites in by_sentence for site in sites]
+
+    def _vectors(self, sentences: Sequence[str]) -> dict[str, Any]:
+        from medsens.runtime.embeddings import embed
+
+        rows = embed(self.config.perturb.encoder, sentences, _SENTENCES_PER_BATCH)
+        return dict(zip(sentences, rows, strict=True))
 
     def _find_sentence_rewrites(self, text: str, options: tuple[str, ...]) -> list[list[Site]]:
         from medsens.perturb.syntactic import sentence_rewrites

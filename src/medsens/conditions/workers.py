@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 
 from tqdm import tqdm
 
+from medsens.memory import collection_paused
 from medsens.records import Question
 
 T = TypeVar("T")
 QUESTIONS_PER_WORKER = 8  # with fewer, a worker costs more to start than it saves
-_work: Callable[[Question], Any]
+_work: Callable[..., Any]
 
 
 def one_thread_each() -> None:
@@ -29,33 +30,48 @@ def for_each(
     work: Callable[[Question], T],
     workers: int,
     label: str,
-    prepare: Callable[[], object],
+    prepare: Callable[[], object] = lambda: None,
+    meanwhile: Callable[[], object] | None = None,
 ) -> list[T]:
-    """`work`'s results, in order. The workers are forks, so they share what `prepare` loads."""
+    """`work`'s results, in order. The workers are forks, so they share what `prepare` loads.
+
+    Loading keeps only one core busy, so `meanwhile` may load here what a later call needs.
+    """
     # Forking is safe only on Linux.
     workers = min(workers, len(questions) // QUESTIONS_PER_WORKER) if sys.platform == "linux" else 1
 
     def shown(results: Iterator[T]) -> list[T]:
         return list(tqdm(results, total=len(questions), desc=label, unit="question"))
 
+    def in_workers() -> list[T]:
+        _load(prepare)
+        with _forks(workers, work) as pool:
+            return shown(pool.map(_call, questions))
+
     if workers < 2:
         return shown(map(work, questions))
-    # What loads here is never garbage. Collecting it takes a quarter of the imports' time, and
-    # would make each fork copy it.
-    gc.disable()
-    try:
+    if meanwhile is None:
+        return in_workers()
+    with _forks(1, in_workers) as pool:
+        results = pool.submit(_call)
+        _load(meanwhile)
+        return results.result()
+
+
+def _load(prepare: Callable[[], object]) -> None:
+    with collection_paused():
         prepare()
-    finally:
-        gc.freeze()
-        gc.enable()
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
-        return shown(pool.map(_call, questions))
+        gc.freeze()  # else collecting would make each fork copy it
 
 
-def _adopt(work: Callable[[Question], Any]) -> None:
+def _forks(count: int, work: Callable[..., Any]) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _adopt, (work,))
+
+
+def _adopt(work: Callable[..., Any]) -> None:
     global _work
     _work = work
 
 
-def _call(question: Question) -> Any:
-    return _work(question)
+def _call(*arguments: Any) -> Any:
+    return _work(*arguments)

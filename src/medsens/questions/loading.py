@@ -9,6 +9,7 @@ from typing import Any
 
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
+from medsens.memory import collection_paused
 from medsens.questions.files import build_questions, read_questions
 from medsens.questions.named import DATA, NAMED_SETS, SAMPLE_DIGESTS, NamedSet
 from medsens.questions.rows import numbered_rows
@@ -106,6 +107,7 @@ def _describe(
     )
 
 
+@collection_paused()
 def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Question], DatasetInfo]:
     path = Path(requested).expanduser()
     if not (path.suffix or path.exists()):
