@@ -1,10 +1,6 @@
 """medsens against its own earlier release, which git exports beside the benchmark's studies."""
 
-import csv
-import io
-import subprocess
 import sys
-import tarfile
 from argparse import Namespace
 from itertools import cycle, islice
 from pathlib import Path
@@ -12,9 +8,8 @@ from typing import Any
 
 from figures import Figures, Run, in_turns, logged, summarise
 from worker import Worker
-from workload import ROOT, WORK, Workload, anchored, run_study
+from workload import ROOT, WORK, Workload, anchored, exported, job_figures, run_study
 
-from medsens.errors import MedsensError
 from medsens.questions import load_dataset
 from medsens.runtime import hardware, hub
 
@@ -41,7 +36,9 @@ def variants(workload: Workload, arguments: Namespace) -> Figures:
     def run(root: Path) -> Run:
         target, flags = "variants/variants.jsonl", ["--forcerun", "perturb"]
         study = run_study(root, "variants", settings, target, arguments.threads, flags)
-        jobs = [_job(study / "benchmarks" / f"{rule}.tsv") for rule in ("perturb", "validate")]
+        jobs = [
+            job_figures(study / "benchmarks" / f"{rule}.tsv") for rule in ("perturb", "validate")
+        ]
         figures = {
             "seconds": sum(job["s"] for job in jobs),
             "cpu_seconds": sum(job["cpu_time"] for job in jobs),
@@ -50,7 +47,7 @@ def variants(workload: Workload, arguments: Namespace) -> Figures:
         }
         return logged(f"variants, {root.name}", figures)
 
-    own, other = in_turns(lambda: run(ROOT), lambda: run(_release()), arguments.repeats)
+    own, other = in_turns(lambda: run(ROOT), lambda: run(exported(RELEASE)), arguments.repeats)
     return _counted(arguments.vignette_count, own, other)
 
 
@@ -68,7 +65,7 @@ def levels(workload: Workload, arguments: Namespace) -> Figures:
         longer = _ask(root, "levels", arguments, lexicon=lexicon, stems=long)
         return longer | {"growth": round(_LONGER * longer["seconds"] / usual["seconds"], 1)}
 
-    own, other = in_turns(lambda: run(ROOT), lambda: run(_release()), arguments.repeats)
+    own, other = in_turns(lambda: run(ROOT), lambda: run(exported(RELEASE)), arguments.repeats)
     growth = {"medsens": own[0]["growth"], "baseline": other[0]["growth"], "linear": _LONGER}
     return _counted(count, own, other) | {"growth": growth}
 
@@ -130,7 +127,7 @@ def _counted(items: int, own: list[Run], other: list[Run]) -> Figures:
 def _both(function: str, arguments: Namespace, **work: Any) -> tuple[list[Run], list[Run]]:
     return in_turns(
         lambda: _ask(ROOT, function, arguments, **work),
-        lambda: _ask(_release(), function, arguments, **work),
+        lambda: _ask(exported(RELEASE), function, arguments, **work),
         arguments.repeats,
     )
 
@@ -138,20 +135,3 @@ def _both(function: str, arguments: Namespace, **work: Any) -> tuple[list[Run], 
 def _ask(root: Path, function: str, arguments: Namespace, **work: Any) -> Run:
     with Worker(sys.executable, "release_side.py", arguments.threads, root / "src") as side:
         return logged(f"{function}, {root.name}", side.ask(function, **work))
-
-
-def _job(path: Path) -> dict[str, float]:
-    (row,) = csv.DictReader(path.read_text().splitlines(), delimiter="\t")
-    return {name: float(row[name]) for name in ("s", "cpu_time", "max_pss")}
-
-
-def _release() -> Path:
-    folder = WORK / RELEASE
-    if not folder.exists():
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
-        if archive.returncode:
-            raise MedsensError(f"This part needs commit {RELEASE}. Run `git fetch --unshallow`.")
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder.with_suffix(".partial"))
-        folder.with_suffix(".partial").rename(folder)
-    return folder

@@ -25,6 +25,10 @@ def generation(workload: Workload, arguments: Namespace) -> Figures:
     return _against_harness("generation", 16, workload, arguments)
 
 
+def float32(workload: Workload, arguments: Namespace) -> Figures:
+    return _against_harness("generation", 16, workload, arguments, "float32")
+
+
 def choice(workload: Workload, arguments: Namespace) -> Figures:
     return _against_harness("choice", 4, workload, arguments)
 
@@ -75,8 +79,10 @@ def ollama(workload: Workload, arguments: Namespace) -> Figures:
     return figures | {"outputs": _equal_texts(own, other)}
 
 
-def _against_harness(task: str, start: int, workload: Workload, arguments: Namespace) -> Figures:
-    work = workload.generation()
+def _against_harness(
+    task: str, start: int, workload: Workload, arguments: Namespace, dtype: str = "auto"
+) -> Figures:
+    work = workload.generation(dtype)
     with Worker(harness_python(), "harness_side.py", arguments.threads) as harness:
         theirs, sizes = _asking(harness, task, work), (start, len(work["prompts"]))
         figures, own, other = _compare(task, HARNESS, theirs, sizes, work, arguments)

@@ -13,6 +13,7 @@ import against_release
 import against_tools
 from figures import Figures
 from shape import SHAPES, shape
+from whole_study import study
 from worker import HERE
 from workload import Workload, add_arguments, count
 
@@ -23,6 +24,7 @@ from medsens.runtime import hardware
 # Each part's title, what it counts, and how it is measured.
 PARTS: dict[str, tuple[str, str, Callable[[Workload, argparse.Namespace], Figures]]] = {
     "generation": ("Generation", "prompts", against_tools.generation),
+    "float32": ("Generation in float32", "prompts", against_tools.float32),
     "choice": ("Option scoring", "prompts", against_tools.choice),
     "bertscore": ("BERTScore", "pairs", against_tools.bertscore),
     "ollama": ("Generation", "prompts", against_tools.ollama),
@@ -31,14 +33,19 @@ PARTS: dict[str, tuple[str, str, Callable[[Workload, argparse.Namespace], Figure
     "variants": ("Making and checking variants", "vignettes", against_release.variants),
     "levels": ("Levels", "long stems", against_release.levels),
     "xlsx": ("Reading an xlsx", "rows", against_release.xlsx),
+    "study": ("The default study", "questions", study),
     "shape": ("Generation, random weights", "prompts", shape),
 }
-_DETAILS = ("model", "dtype", "matrix_gflops", "repeats", "outputs", "4_bit", "growth", "vllm")
+_DETAILS = (
+    *("model", "dtype", "matrix_gflops", "repeats", "outputs"),
+    *("4_bit", "growth", "seconds_by_rule", "vllm"),
+)
 
 
 def usual_parts(arguments: argparse.Namespace) -> list[str]:
     """Those that have what they need."""
     possible = {
+        "float32": hardware.has_bfloat16(hardware.choose_device()),  # else `generation` is that
         "ollama": shutil.which(arguments.ollama),
         "shape": hardware.choose_device() == "cuda",
         **dict.fromkeys(("variants", "levels"), arguments.vignettes),
@@ -103,6 +110,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--vignette-count", type=count, default=30)
     add("--long-stems", type=count, default=1, help="each of ten vignettes")
     add("--rows", type=count, default=200_000, help="of the xlsx")
+    add("--study-questions", type=count, default=10, help="of the default study's 100")
     add("--shape", choices=SHAPES, default="8b")
     add("--shape-questions", type=count, default=100, help="6 prompts each")
     add("--vllm-python", help="an interpreter that has vLLM (default: this one, if it does)")
@@ -118,7 +126,7 @@ def main() -> None:
     try:
         workload = Workload(arguments, arguments.questions)
         for name in arguments.parts or usual_parts(arguments):
-            figures = PARTS[name][2](workload, arguments) | {"repeats": arguments.repeats}
+            figures = {"repeats": arguments.repeats} | PARTS[name][2](workload, arguments)
             report["tasks"][name] = figures
             report |= {f"{name}_speedup": figures["speedup"], "repeats": arguments.repeats}
             report |= workload.description()

@@ -1,10 +1,13 @@
 """What the benchmark and the agreement checks share: a real study's prompts, and the harness."""
 
 import argparse
+import csv
+import io
 import json
 import os
 import subprocess
 import sys
+import tarfile
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -71,9 +74,9 @@ class Workload:
             },
         }
 
-    def generation(self) -> dict[str, Any]:
+    def generation(self, dtype: str = "auto") -> dict[str, Any]:
         prompts = [prompt.model_dump() for prompt in self.distinct_prompts]
-        return {"model": self.generator(), "prompts": prompts}
+        return {"model": self.generator(dtype), "prompts": prompts}
 
     @property
     def distinct_prompts(self) -> list[Prompt]:
@@ -148,6 +151,24 @@ def run_study(
     command += ["--snakefile", root / "Snakefile", "--configfile", "bench.json"]
     _run([*command, "--cores", str(threads), "--show-failed-logs"], folder, root / "src")
     return folder / "results" / "bench"
+
+
+def job_figures(path: Path) -> dict[str, float]:
+    """From one of a study's benchmark files. A job that ends at once has only its time."""
+    (row,) = csv.DictReader(path.read_text().splitlines(), delimiter="\t")
+    return {name: float(row[name].replace("NA", "0")) for name in ("s", "cpu_time", "max_pss")}
+
+
+def exported(commit: str) -> Path:
+    folder = WORK / commit
+    if not folder.exists():
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
+        if archive.returncode:
+            raise MedsensError(f"This part needs commit {commit}. Run `git fetch --unshallow`.")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder.with_suffix(".partial"))
+        folder.with_suffix(".partial").rename(folder)
+    return folder
 
 
 def harness_python() -> Path:
