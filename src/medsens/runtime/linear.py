@@ -40,13 +40,13 @@ class HalfLinear(nn.Module):
         low, high = weight.aminmax()
         largest = torch.maximum(-low, high).item()
         scale = 2.0 ** (15 - math.frexp(largest)[1])
-        scaled_bias = None if bias is None else bias.float() * scale
-        self.packed = torch.ops.quantized.linear_prepack_fp16(weight.mul_(scale), scaled_bias)
+        bias = None if bias is None else bias.float()
+        self.packed = torch.ops.quantized.linear_prepack_fp16(weight.mul_(scale), bias)
         # Packing would clip an infinite weight, and so hide the damage.
         self.unscale = 1 / scale if math.isfinite(largest) else math.nan
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.ops.quantized.linear_dynamic_fp16(x, self.packed).mul_(self.unscale)
+        return torch.ops.quantized.linear_dynamic_fp16(x * self.unscale, self.packed)
 
 
 def has_half_kernel() -> bool:
