@@ -55,14 +55,15 @@ def levels(workload: Workload, arguments: Namespace) -> Figures:
     """At ten times a vignette's length. `growth` is the time there over that for one vignette."""
     count = arguments.long_stems
     questions, _ = load_dataset(anchored(arguments.vignettes))
-    stems = [question.question for question in islice(cycle(questions), count * _LONGER)]
+    stems = [question.question for question in islice(cycle(questions), (count + 1) * _LONGER)]
+    stems, others = stems[:-_LONGER], stems[-_LONGER:]
     long = [" ".join(stems[at::count]) for at in range(count)]
     target = "variants/lexicon.jsonl"
 
     def run(root: Path) -> Run:
         lexicon = str(run_study(root, "variants", {}, target, arguments.threads) / target)
-        usual = _ask(root, "levels", arguments, lexicon=lexicon, stems=stems)
-        longer = _ask(root, "levels", arguments, lexicon=lexicon, stems=long)
+        usual = _ask(root, "levels", arguments, lexicon=lexicon, stems=stems, others=others)
+        longer = _ask(root, "levels", arguments, lexicon=lexicon, stems=long, others=others)
         return longer | {"growth": round(_LONGER * longer["seconds"] / usual["seconds"], 1)}
 
     own, other = in_turns(lambda: run(ROOT), lambda: run(exported(RELEASE)), arguments.repeats)

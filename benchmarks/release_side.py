@@ -33,19 +33,21 @@ def read(path: str) -> dict[str, Any]:
     return timed(lambda: len(load_dataset(path)[0]))
 
 
-def levels(lexicon: str, stems: list[str]) -> dict[str, Any]:
-    """Plan, build and check the stems' levels, with the tools loaded."""
+def levels(lexicon: str, stems: list[str], others: list[str]) -> dict[str, Any]:
+    """Plan, build and check the stems' levels, once the `others` have loaded the tools."""
     from medsens.lexicon import Lexicon
 
     settings = {"perturb": {"scope": ["question"], "conditions": []}}
     config = load_config(overrides=settings | {"curves": {"questions": "all"}})
-    make = _todays_levels if find_spec("medsens.conditions") else _earlier_levels
+    is_package = find_spec("medsens.conditions").submodule_search_locations
+    make = _todays_levels if is_package else _earlier_levels
     build = make(config, Lexicon.read(Path(lexicon)))
-    warm_up, *questions = (
+    questions = [
         Question(id=str(at), question=stem, options={"A": "Yes", "B": "No"}, answer="A")
-        for at, stem in enumerate(["A man has a fever and a headache.", *stems])
-    )
-    build([warm_up])
+        for at, stem in enumerate([*others, *stems])
+    ]
+    build(questions[: len(others)])
+    del questions[: len(others)]
     return timed(lambda: sum(v.condition == "levels" and v.selected for v in build(questions)))
 
 
