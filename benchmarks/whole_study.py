@@ -2,6 +2,7 @@
 
 import resource
 import shutil
+import sys
 import time
 from argparse import Namespace
 from collections import Counter
@@ -9,11 +10,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from figures import Figures, Run, logged, summarise
+from worker import Worker
 from workload import ROOT, WORK, Workload, exported, job_figures, run_study
 
 from medsens.config.load import load_config
+from medsens.config.study import slug
+from medsens.models.base import with_defaults
+from medsens.models.cache import prompt_key
 from medsens.records import Prompt, Reply, read_records
-from medsens.runtime import hub
+from medsens.runtime import hardware, hub
 
 FIRST = "0bb0370"  # which made SmolLM2-1.7B the main model
 _VARIANTS = "variants/variants.jsonl"
@@ -54,7 +59,7 @@ def study(workload: Workload, arguments: Namespace) -> Figures:
     ours, theirs = map(_replies, folders.values())
     return {
         "items": size,
-        **summarise([own], [other], name=FIRST),
+        **summarise([own], [other], _floor(own["result"], arguments.threads), name=FIRST),
         "repeats": 1,
         "outputs": {
             "prompts": len(ours),
@@ -65,18 +70,39 @@ def study(workload: Workload, arguments: Namespace) -> Figures:
     }
 
 
+def _floor(folder: Path, threads: int) -> float:
+    """Of the tested models alone, so without loading, scoring and the rest."""
+    config, device, flops = load_config(), hardware.choose_device(), 0
+    with Worker(sys.executable, "medsens_side.py", threads) as medsens:
+        for name in config.models:
+            spec, pairs = config.spec(name), _answered(folder / "models" / slug(name))
+            distinct = {prompt_key(with_defaults(p, spec)): (p, r) for p, r in pairs}.values()
+            flops += medsens.ask(
+                "flops",
+                folder=str(hub.locate(spec.id)),
+                prompts=[with_defaults(prompt, spec).model_dump() for prompt, _ in distinct],
+                replies=[reply.model_dump() for _, reply in distinct],
+            )
+        dtype = hardware.choose_dtype("auto", device)
+        return flops / medsens.ask("peak", dtype=dtype, device=device)
+
+
 def _children_seconds() -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
+def _answered(model: Path) -> list[tuple[Prompt, Reply]]:
+    reply_to = {reply.prompt_id: reply for reply in read_records(model / "replies.jsonl", Reply)}
+    return [(p, reply_to[p.id]) for p in read_records(model / "prompts.jsonl", Prompt)]
+
+
 def _replies(folder: Path) -> dict[object, str]:
     """Their texts, by model and by all that the model was shown."""
-    texts = {}
-    for model in (folder / "models").iterdir():
-        text_of = {r.prompt_id: r.text for r in read_records(model / "replies.jsonl", Reply)}
-        for prompt in read_records(model / "prompts.jsonl", Prompt):
-            texts[model.name, prompt.id, prompt.messages] = text_of[prompt.id]
-    return texts
+    return {
+        (model.name, prompt.id, prompt.messages): reply.text
+        for model in (folder / "models").iterdir()
+        for prompt, reply in _answered(model)
+    }
 
 
 def _seconds_by_rule(folder: Path) -> dict[str, int]:
