@@ -66,7 +66,7 @@ def variants(server, settings, monkeypatch):
         return np.array([[0.0, 1.0] if text == FAR else [1.0, 0.0] for text in texts])
 
     monkeypatch.setattr(embeddings, "embed", embed)
-    monkeypatch.setattr(Tools, "load", lambda tools: None)
+    monkeypatch.setattr(Tools, "import_encoders", lambda tools: None)
 
     def variants(condition, *writes, **perturb):
         server.writes = list(writes)
