@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 
 from figures import Figures, Run, logged, summarise
 from worker import Worker
-from workload import ROOT, WORK, Workload, exported, job_figures, run_study
+from workload import ROOT, Workload, exported, job_figures, run_study, study_folder
 
 from medsens.config.load import load_config
 from medsens.config.study import slug
@@ -39,7 +39,7 @@ def study(workload: Workload, arguments: Namespace) -> Figures:
         hub.download(name)
 
     def run(root: Path, variants: Path | None) -> Run:
-        for earlier in WORK.glob(f"study-{'today' if root == ROOT else root.name}"):
+        if (earlier := study_folder(root, "study")).exists():
             shutil.rmtree(earlier)
         started, cpu_started = time.perf_counter(), _children_seconds()
         with TemporaryDirectory() as cache:

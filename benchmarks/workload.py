@@ -134,6 +134,10 @@ def add_arguments(parser: argparse.ArgumentParser, model: str, output: str) -> N
     parser.add_argument("--output", type=Path, default=ROOT / "results" / output)
 
 
+def study_folder(root: Path, name: str) -> Path:
+    return WORK / f"{name}-{'today' if root == ROOT else root.name}"
+
+
 def run_study(
     root: Path,
     name: str,
@@ -143,7 +147,7 @@ def run_study(
     flags: Sequence[str] = (),
 ) -> Path:
     """The results folder of a study that the checkout in `root` has run as far as `target`."""
-    folder = WORK / f"{name}-{'today' if root == ROOT else root.name}"
+    folder = study_folder(root, name)
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "bench.json").write_text(json.dumps(settings | {"study": "bench"}))
     print(f"Making {target} in {folder.name}", file=sys.stderr)
