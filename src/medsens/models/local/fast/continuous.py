@@ -2,14 +2,17 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from itertools import islice
 from os.path import commonprefix
 
+import torch
 from torch import Tensor
 
 from medsens.models.local.chat import Chat, Job
 from medsens.models.local.fast.llama import Llama
-from medsens.models.local.fast.prefill import Prefill, Trace
+from medsens.models.local.fast.prefill import Prefill
 from medsens.models.local.fast.rows import Rows, affordable_pages, pages_for
+from medsens.models.local.fast.traces import Trace
 from medsens.models.local.options import Tokens, overflow
 from medsens.runtime.batches import token_budget
 
@@ -20,7 +23,7 @@ _USUAL_REPLY = 48  # tokens, until replies have been seen
 class ContinuousEngine:
     def __init__(self, model: Llama, chat: Chat) -> None:
         self.model, self.chat = model, chat
-        self.batch_size = 64 if model.device.type == "cpu" else 256
+        self.batch_size = 64 if model.device.type == "cpu" else 1024
         self._prefill = Prefill(model)
         self._written: dict[Tokens, Tokens] = {}  # the last run's replies, by prompt
         self._replies, self._reply_tokens = 1, _USUAL_REPLY
@@ -41,7 +44,7 @@ class ContinuousEngine:
             while waiting or live:
                 # Waiting for several free rows makes each prefill large enough to be efficient.
                 roomy = (batch_size - batch_size // 8, pages - pages // 8)
-                while waiting and self._has_room(waiting[0], live, *roomy):
+                while any(self._fitting(waiting, live, *roomy)):
                     yield from self._admit(waiting, live, rows, batch_size)
                 while not rows.can_step():  # replies ran long, so the newest starts again later
                     rows.remove(-1)
@@ -53,44 +56,42 @@ class ContinuousEngine:
             self._prefill.forget()
             raise
 
-    def _has_room(self, job: Job, writing: list[Job], most_rows: int, most_pages: int) -> bool:
-        """Whether the job fits beside those, if their replies are of the usual length."""
-        if not job.limit or not writing:
-            return True
+    def _fitting(
+        self, waiting: deque[Job], live: list[Job], most_rows: int, most_pages: int
+    ) -> Iterator[Job]:
+        """The next jobs that fit beside the live ones, if replies are of the usual length."""
         usual = self._reply_tokens // self._replies
-        pages = sum(
-            _pages(own, max(usual, len(own.written), len(self._draft(own)) - len(own.tokens)))
-            for own in (*writing, job)
-        )
-        return len(writing) < most_rows and pages <= most_pages
+
+        def needed(job: Job) -> int:
+            expected = max(usual, len(job.written), len(self._draft(job)) - len(job.tokens))
+            return _pages(job, expected) if job.limit else 0
+
+        pages = None
+        for job in islice(waiting, max(0, most_rows - len(live))):
+            is_alone = pages is None and not live
+            pages = needed(job) + (sum(map(needed, live)) if pages is None else pages)
+            if pages > most_pages and not is_alone:
+                return
+            yield job
 
     def _admit(
         self, waiting: deque[Job], live: list[Job], rows: Rows, batch_size: int
     ) -> Iterator[Job]:
-        admitted: list[tuple[Job, dict[Tokens, Trace]]] = []
-        while waiting and len(admitted) < batch_size:
-            writing = live + [job for job, _ in admitted if job.limit]
-            if not self._has_room(waiting[0], writing, batch_size, rows.pages):
-                break
-            job = waiting.popleft()
+        admitted: list[tuple[Job, list[Trace]]] = []
+        for job in self._fitting(waiting, live, batch_size, rows.pages):
             reads = _reads(job, self._draft(job)).items()
-            admitted.append((job, {own: self._prefill.add(own, first) for own, first in reads}))
+            admitted.append((job, [self._prefill.add(own, first) for own, first in reads]))
             if self._prefill.queued_tokens >= token_budget(self.model.device.type):
                 break
-        logits = self._prefill.run()
+        logits, offsets = self._prefill.run()
+        _score_labels(admitted, logits, offsets)
+        self._begin([(job, traces[0]) for job, traces in admitted if job.limit], logits, offsets)
         for job, traces in admitted:
-            for label, tokens in job.labels.items():
-                trace = _trace_of(job.stem + tokens[:-1], traces)
-                start = len(job.stem) - 1 - trace.first
-                log_probs = logits[trace][start : start + len(tokens)].float().log_softmax(-1)
-                job.log_probs[label] = log_probs[range(len(tokens)), tokens].sum().item()
-            if job.limit:
-                trace = next(iter(traces.values()))
-                self._begin(job, trace, logits[trace])
+            waiting.popleft()
             if self.chat.is_done(job):
                 yield self._finished(job)
             else:
-                rows.add(trace, job.opening, len(job.tokens) + len(job.written) - 1)
+                rows.add(traces[0], job.opening, len(job.tokens) + len(job.written) - 1)
                 live.append(job)
 
     def _draft(self, job: Job) -> Tokens:
@@ -102,13 +103,18 @@ class ContinuousEngine:
             return job.tokens + self._written[job.tokens][: job.limit][:-1]
         return job.stem if job.stem[: len(job.tokens)] == job.tokens else job.tokens
 
-    def _begin(self, job: Job, trace: Trace, logits: Tensor) -> None:
+    def _begin(
+        self, drafts: list[tuple[Job, Trace]], logits: Tensor, offsets: dict[Trace, int]
+    ) -> None:
         """Write for as long as the model's own tokens are those of the draft."""
-        for row in logits[len(job.tokens) - 1 - trace.first :]:
-            _write([job], row[None])
-            so_far = (*job.tokens, *job.written)
-            if self.chat.is_done(job) or trace.tokens[: len(so_far)] != so_far:
-                return
+        while drafts:
+            at = [offsets[trace] + len(job.tokens) + len(job.written) - 1 for job, trace in drafts]
+            _write([job for job, _ in drafts], logits[at])
+            drafts = [
+                (job, trace)
+                for job, trace in drafts
+                if not self.chat.is_done(job) and trace.begins_with((*job.tokens, *job.written))
+            ]
 
     def _step(self, live: list[Job], rows: Rows) -> Iterator[Job]:
         _write(live, rows.step([job.written[-1] for job in live]))
@@ -154,8 +160,23 @@ def _reads(job: Job, draft: Tokens) -> dict[Tokens, int]:
     return reads
 
 
-def _trace_of(tokens: Tokens, traces: dict[Tokens, Trace]) -> Trace:
-    return next(trace for own, trace in traces.items() if own[: len(tokens)] == tokens)
+def _score_labels(
+    admitted: list[tuple[Job, list[Trace]]], logits: Tensor, offsets: dict[Trace, int]
+) -> None:
+    """All at once, since each result that is fetched from a GPU waits for it."""
+    due = []
+    for job, traces in admitted:
+        for label, tokens in job.labels.items():
+            trace = next(own for own in traces if own.begins_with(job.stem + tokens[:-1]))
+            start = offsets[trace] + len(job.stem) - 1
+            due += [(job, label, row, token) for row, token in enumerate(tokens, start)]
+            job.log_probs[label] = 0.0
+    if due:
+        rows, chosen = torch.tensor([own[2:] for own in due], device=logits.device).T
+        distinct, rows = rows.unique(return_inverse=True)
+        log_probs = logits[distinct].float().log_softmax(-1)[rows, chosen].tolist()
+        for (job, label, _, _), log_prob in zip(due, log_probs, strict=True):
+            job.log_probs[label] += log_prob
 
 
 def _write(jobs: list[Job], logits: Tensor) -> None:

@@ -1,38 +1,14 @@
 """Reads prompts without padding, and computes a prefix that they share only once."""
 
-from dataclasses import dataclass
 from os.path import commonprefix
 
-import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
-from medsens.models.local.fast.llama import Attend, Llama
+from medsens.models.local.fast.llama import Llama
+from medsens.models.local.fast.traces import Trace, reading_attention
 from medsens.models.local.options import Tokens
 
 _REMEMBERED_BYTES = 250_000_000
-
-
-@dataclass(eq=False)
-class Trace:
-    """A sequence. It holds its own last piece, and borrows the others from earlier traces."""
-
-    tokens: Tokens
-    first: int  # logits are wanted from this token on
-    # The keys, then the values, of tokens that were read together: [layer, 2 * group, token, size].
-    pieces: list[tuple[int, Tensor]]  # each with the position that it starts at
-
-    @property
-    def reused(self) -> int:
-        return self.pieces[-1][0]
-
-    def between(self, start: int, end: int) -> list[Tensor]:
-        """The parts of its pieces that hold these positions."""
-        ends = [at for at, _ in self.pieces[1:]] + [end]
-        return [
-            piece[:, :, max(0, start - at) : max(0, min(end, until) - at)]
-            for (at, piece), until in zip(self.pieces, ends, strict=True)
-        ]
 
 
 class Prefill:
@@ -71,50 +47,26 @@ class Prefill:
             self.run()
         return self._pinned
 
-    def run(self) -> dict[Trace, Tensor]:
-        """The logits of all queued sequences, from one pass."""
+    def run(self) -> tuple[Tensor, dict[Trace, int]]:
+        """The logits of all queued sequences, and what to add to a position to find its row."""
         queue, self._queue = self._queue, []
         tokens: list[int] = []
         positions: list[int] = []
         keep: list[int] = []
+        offsets = {}
         for trace in queue:
             tokens += trace.tokens[trace.reused :]
             positions += range(trace.reused, len(trace.tokens))
+            offsets[trace] = len(keep) - trace.first
             keep += range(len(tokens) - len(trace.tokens) + trace.first, len(tokens))
-        logits = self.model.logits(tokens, positions, self._attention(queue), keep)
+        model = self.model
+        attend = reading_attention(queue, model.heads, together=model.device.type != "cpu")
+        logits = model.logits(tokens, positions, attend, keep)
         self._remember(queue)
-        wanted = [len(trace.tokens) - trace.first for trace in queue]
-        return dict(zip(queue, logits.split(wanted), strict=True))
+        return logits, offsets
 
     def forget(self) -> None:
         self._pinned, self._recent, self._queue = [], [], []
-
-    def _attention(self, traces: list[Trace]) -> Attend:
-        """The heads of a group share their keys, so they are attended as extra rows."""
-        groups = self.model.groups
-        masks = [self._causal_mask(trace) for trace in traces]
-        sizes = [len(trace.tokens) - trace.reused for trace in traces]
-        held = [trace.between(0, len(trace.tokens)) for trace in traces]
-
-        def attend(layer: int, queries: Tensor, new: Tensor) -> Tensor:
-            grouped = queries.unflatten(1, (groups, -1)).transpose(0, 1).flatten(1, 2)[None]
-            asking = grouped.split([len(mask) for mask in masks], 2)
-            attended = []
-            for own, parts, mask, latest in zip(
-                asking, held, masks, new.transpose(0, 1).split(sizes, 1), strict=True
-            ):
-                parts[-1][layer] = latest
-                keys, values = torch.cat([part[layer] for part in parts], 1)[None].chunk(2, 1)
-                attended.append(scaled_dot_product_attention(own, keys, values, mask, scale=1.0))
-            return torch.cat(attended, 2).view(groups, len(new), -1).transpose(0, 1).flatten(1)
-
-        return attend
-
-    def _causal_mask(self, trace: Trace) -> Tensor:
-        model, length = self.model, len(trace.tokens)
-        shape = (length - trace.reused, length)
-        mask = torch.full(shape, -torch.inf, dtype=model.dtype, device=model.device)
-        return mask.triu_(trace.reused + 1).repeat_interleave(model.heads // model.groups, 0)
 
     def _remember(self, traces: list[Trace]) -> None:
         self._recent = (self._recent + traces)[-64:]

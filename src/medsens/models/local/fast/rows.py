@@ -6,8 +6,8 @@ import torch
 from torch import Tensor
 
 from medsens.models.local.fast.llama import Llama
-from medsens.models.local.fast.paged import PAGE, Row, Store, paged_attention
-from medsens.models.local.fast.prefill import Trace
+from medsens.models.local.fast.paged import PAGE, Row, Store, by_lines, by_pages, paged_attention
+from medsens.models.local.fast.traces import Trace
 from medsens.models.local.options import Tokens
 
 _CPU_BYTES = (500_000_000, 1_500_000_000)  # the least and the most; between, half the weights
@@ -68,7 +68,8 @@ class Rows:
             if row.length % PAGE == 0:
                 row.pages.append(self._take_page())
         positions = [row.shared + row.length for row in self._rows]
-        attend = paged_attention(self._store, self._rows, self.model.heads)
+        products = by_lines if self.model.device.type == "cpu" else by_pages
+        attend = paged_attention(self._store, self._rows, self.model.heads, products)
         logits = self.model.logits(tokens, positions, attend)
         for row in self._rows:
             row.length += 1
