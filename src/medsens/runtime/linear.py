@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 _TYPICAL_ROWS = 256  # oneDNN picks one layout from this, and it serves any number of rows
+_MOST_OUTPUTS = 4096  # of one 16-bit product; a wider one's sums fall out of the CPU's cache
 
 
 class PackedLinear(nn.Module):
@@ -36,17 +37,22 @@ class HalfLinear(nn.Module):
 
     def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
         super().__init__()
-        weight = weight.float()
         low, high = weight.aminmax()
         largest = torch.maximum(-low, high).item()
         scale = 2.0 ** (15 - math.frexp(largest)[1])
-        bias = None if bias is None else bias.float()
-        self.packed = torch.ops.quantized.linear_prepack_fp16(weight.mul_(scale), bias)
+        weights = weight.chunk(-(-len(weight) // _MOST_OUTPUTS))
+        biases = [None] * len(weights) if bias is None else bias.float().chunk(len(weights))
+        self.parts = [
+            torch.ops.quantized.linear_prepack_fp16(part.float().mul_(scale), own_bias)
+            for part, own_bias in zip(weights, biases, strict=True)
+        ]
         # Packing would clip an infinite weight, and so hide the damage.
         self.unscale = 1 / scale if math.isfinite(largest) else math.nan
 
     def forward(self, x: Tensor) -> Tensor:
-        return torch.ops.quantized.linear_dynamic_fp16(x * self.unscale, self.packed)
+        x = x * self.unscale
+        outputs = [torch.ops.quantized.linear_dynamic_fp16(x, part) for part in self.parts]
+        return torch.cat(outputs, -1) if outputs[1:] else outputs[0]
 
 
 def has_half_kernel() -> bool:
@@ -128,7 +134,7 @@ def fuse(dtype: torch.dtype, *layers: nn.Linear) -> nn.Module:
 @torch.inference_mode()
 def matrix_peak(dtype: str, device: str, size: int) -> float:
     """The best rate of a product of two square matrices, in floating-point operations a second."""
-    x = torch.full((size, size), 0.5, dtype=getattr(torch, dtype), device=device)
+    x = torch.randn((size, size), dtype=getattr(torch, dtype), device=device)
     layer = fuse(x.dtype, nn.Linear(size, size, False, device, x.dtype))
     times = []
     for _ in range(8):

@@ -9,7 +9,7 @@ from tiny_models import ENDS, WORDS, ask, make_prompts, open_local, save_causal
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from medsens.errors import MedsensError
-from medsens.models.local.fast import continuous, rows
+from medsens.models.local.fast import continuous, paged, prefill, rows, traces
 from medsens.records import Message
 from medsens.runtime.linear import HalfLinear, has_half_kernel
 
@@ -114,6 +114,17 @@ def test_a_reply_that_begins_with_some_of_the_answer_prefix(request, model, righ
     assert_as_plain(folder, prompts, ask(open_local(folder), prompts))
 
 
+@pytest.mark.parametrize("batch_size", [3, 64])
+def test_a_gpus_forms_of_attention_give_the_same_replies(llama, monkeypatch, batch_size):
+    def padded(queue, heads, together):
+        return traces.reading_attention(queue, heads, True)
+
+    monkeypatch.setattr(prefill, "reading_attention", padded)
+    monkeypatch.setattr(rows, "by_lines", paged.by_pages)
+    prompts = make_prompts(14, NUMBERS)
+    assert_as_plain(llama, prompts, ask(open_local(llama, batch_size=batch_size), prompts))
+
+
 def test_rows_keep_to_the_memory_budget_when_replies_run_long(llama, monkeypatch):
     monkeypatch.setattr(continuous, "affordable_pages", lambda model: 11)
     monkeypatch.setattr(continuous, "_USUAL_REPLY", 1)
@@ -154,6 +165,16 @@ def test_bfloat16_weights_far_outside_float16s_range_are_exact(largest):
     assert torch.equal(HalfLinear(weight, None)(torch.eye(64)), weight.float().T)
     weight[0, 0] = torch.inf
     assert HalfLinear(weight, None)(torch.eye(64)).isnan().all()
+
+
+@pytest.mark.skipif(not has_half_kernel(), reason="needs an x86 CPU")
+@pytest.mark.parametrize("outputs", [4096, 4097, 9001])
+def test_a_wide_layer_gives_its_outputs_in_order(outputs):
+    torch.manual_seed(0)
+    weight, bias = torch.randn(outputs, 8).bfloat16(), torch.randn(outputs).bfloat16()
+    x = torch.randn(3, 8)
+    expected = x @ weight.float().T + bias
+    assert torch.allclose(HalfLinear(weight, bias)(x), expected, atol=1e-5)
 
 
 @pytest.mark.parametrize("examples", [3, 11])
