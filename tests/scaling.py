@@ -20,7 +20,7 @@ LEFT_OUT = {"standard", "repeat", "levels", *(condition.name for condition in WR
 NOISE = 1.2  # how far above linear a stage may measure
 
 
-def measure(dataset, questions, similarity):
+def measure(dataset, questions, similarity, until):
     """Each stage's seconds and megabytes."""
     with MockOpenAI() as server, TemporaryDirectory() as folder:
         config = {
@@ -32,7 +32,7 @@ def measure(dataset, questions, similarity):
             "catalogue": {"mock": {"backend": "openai", "id": "mock", "base_url": server.url}},
             "scoring": SMALL_SCORING | {"similarity": similarity},
         }
-        run_snakemake(folder, config=config, timeout=None)
+        run_snakemake(folder, *(["--until", until] if until else []), config=config, timeout=None)
         benchmarks = Path(folder, "results", "smoke", "benchmarks")
         stages = {}
         for path in sorted(benchmarks.rglob("*.tsv"), key=lambda path: path.stat().st_mtime):
@@ -48,9 +48,11 @@ def main():
     parser.add_argument("dataset", type=Path)
     parser.add_argument("sizes", type=int, nargs="+")
     parser.add_argument("--no-similarity", action="store_true", help="skip BERTScore and USE")
+    parser.add_argument("--until", metavar="RULE", help="stop after this stage")
     arguments = parser.parse_args()
     sizes = sorted(arguments.sizes)
-    runs = [measure(arguments.dataset, size, not arguments.no_similarity) for size in sizes]
+    similarity = not arguments.no_similarity
+    runs = [measure(arguments.dataset, size, similarity, arguments.until) for size in sizes]
     print("| Questions |", " | ".join(map(str, sizes)), "| Growth: time, memory |")
     print("|---|" + "--:|" * (len(sizes) + 1))
     too_fast = []

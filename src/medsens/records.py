@@ -4,11 +4,13 @@ Users keep these files, so a new field needs a default and an old field keeps it
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ConfigDict
+
+from medsens.memory import collection_paused
 
 RESULTS_FORMAT = 1
 
@@ -186,8 +188,13 @@ R = TypeVar("R", bound=Record)
 
 
 def read_records(path: str | Path, kind: type[R]) -> list[R]:
+    with collection_paused():
+        return list(stream_records(path, kind))
+
+
+def stream_records(path: str | Path, kind: type[R]) -> Iterator[R]:
     with open(path, encoding="utf-8") as lines:
-        return [kind.model_validate_json(line) for line in lines if line.strip()]
+        yield from (kind.model_validate_json(line) for line in lines if line.strip())
 
 
 def write_records(path: str | Path, records: Iterable[Record]) -> None:

@@ -4,17 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from pydantic import TypeAdapter
+
 from medsens.conditions.base import Condition
 from medsens.conditions.rewording.base import Rewording
 from medsens.conditions.table import CONDITIONS, conditions_of
 from medsens.conditions.tools import Tools
 from medsens.conditions.workers import for_each
+from medsens.memory import collection_paused
 from medsens.perturb.base import derive, standard_variant
 from medsens.perturb.levels import LevelPlan, build_levels, plan_levels
 from medsens.records import Question, Variant, Verdict
 from medsens.seeds import seeded
 
 QUOTED = re.compile(r'"[^"]*"')
+_VARIANTS = TypeAdapter(list[Variant])
 
 
 def candidates(question: Question, condition: Condition, tools: Tools) -> Iterable[Variant]:
@@ -76,34 +80,38 @@ def select_variants(
 ) -> list[Variant]:
     """Every variant with its verdict, question by question; rejected ones are kept."""
     conditions = conditions_of(tools.config)
+    # They wait as JSON. As objects they are six times as large, and a fork copies what it reads.
     candidates_of = defaultdict(list)
     for candidate in proposed:
-        candidates_of[candidate.question_id].append(candidate)
+        candidates_of[candidate.question_id].append(candidate.model_dump_json())
     plan_of = {plan.question_id: plan for plan in plans}
 
-    def check(question: Question) -> tuple[list[Variant], list[Variant]]:
+    def check(question: Question) -> tuple[bytes, bytes]:
         standard = standard_variant(question, tools.config.instruction)
         judged = [
             judge(candidate, standard, tools)
-            for candidate in candidates_of[question.id]
+            for candidate in map(Variant.model_validate_json, candidates_of[question.id])
             if _suits(question, conditions[candidate.condition], tools)
         ]
-        if question.id not in plan_of:
-            return judged, []
-        levels = build_levels(standard, plan_of[question.id], tools.meaning.judge)
-        passed = {"checked_by": tools.meaning.name}
-        return judged, [v.model_copy(update=passed) if v.accepted else v for v in levels]
+        levels = []
+        if plan := plan_of.get(question.id):
+            built = build_levels(standard, plan, tools.meaning.judge)
+            passed = {"checked_by": tools.meaning.name}
+            levels = [v.model_copy(update=passed) if v.accepted else v for v in built]
+        return _VARIANTS.dump_json(judged), _VARIANTS.dump_json(levels)
 
-    def rank(question: Question) -> list[Variant]:
+    def rank(question: Question) -> bytes:
         standard = standard_variant(question, tools.config.instruction)
         asked = standard.model_copy(update={"accepted": True, "selected": True})
         variants = [asked, derive(asked, "repeat", 1)] if tools.config.repeat else [asked]
-        judged, levels = checked[question.id]
-        return variants + _select(standard, judged, tools) + levels
+        judged, levels = map(_VARIANTS.validate_json, checked[question.id])
+        return _VARIANTS.dump_json(variants + _select(standard, judged, tools) + levels)
 
     verdicts = for_each(tools.sample, check, workers, "validate", *_loads(tools))
     checked = {question.id: own for question, own in zip(tools.sample, verdicts, strict=True)}
-    return [variant for own in for_each(tools.sample, rank, workers, "rank") for variant in own]
+    ranked = for_each(tools.sample, rank, workers, "rank")
+    with collection_paused():
+        return [variant for own in ranked for variant in _VARIANTS.validate_json(own)]
 
 
 def _suits(question: Question, condition: Condition, tools: Tools) -> bool:
