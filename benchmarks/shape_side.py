@@ -1,6 +1,7 @@
 """Our loop and `generate` on the same random weights, which are drawn anew for each run."""
 
 import gc
+from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
@@ -38,9 +39,8 @@ def own_loop(prompts: list[list[int]], reply: int, **shape: Any) -> dict[str, An
         list(engine.run(jobs, engine.batch_size, False))
         return [job.written for job in jobs]
 
-    work(prompts[:2])
     flops = llama_flops(model.config, [prompts], (reply - 1) * len(prompts), reply * len(prompts))
-    return timed(lambda: work(prompts)) | {"flops": flops}
+    return _measured(work, prompts) | {"flops": flops}
 
 
 @torch.inference_mode()
@@ -55,11 +55,19 @@ def generate(prompts: list[list[int]], reply: int, size: int, **shape: Any) -> d
             written += output[:, -reply:].tolist()
         return written
 
-    work(prompts[:2])
     try:
-        return timed(lambda: work(prompts))
+        return _measured(work, prompts)
     except torch.OutOfMemoryError:  # the search for the best batch ends here
         return {"seconds": 1e9}
+
+
+def _measured(work: Callable[[list], list], prompts: list[list[int]]) -> dict[str, Any]:
+    """On a GPU, the memory is the GPU's."""
+    work(prompts[:2])
+    if not torch.cuda.is_initialized():
+        return timed(lambda: work(prompts))
+    torch.cuda.reset_peak_memory_stats()
+    return timed(lambda: work(prompts)) | {"peak_gb": torch.cuda.max_memory_allocated() / 1e9}
 
 
 def _prompt(tokens: list[int]) -> Prompt:
