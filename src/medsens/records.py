@@ -8,29 +8,45 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from medsens.memory import collection_paused
 
 RESULTS_FORMAT = 1
+
+# "answered" stands for right and wrong where the question has no key.
+Outcome = Literal["right", "wrong", "answered", "no_answer", "unread", "refused"]
 
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Message(Record):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
 class Question(Record):
     id: str
     question: str
     options: dict[str, str]  # letter to text, from "A" on
-    answer: str  # for multiple choice, a letter; else as the answer type writes it
+    answer: str  # for multiple choice, a letter; else as its type writes it; blank for no key
     explanation: str = ""  # never enters a prompt
     subject: str = ""
     context: str = ""  # a passage shown before the stem and never perturbed
-    extra: dict[str, Any] = {}  # the row's other fields, as JSON values; no stage reads them
+    extra: dict[str, Any] = {}  # the row's other columns, as JSON values; they can make groups
     type: str = "choice"  # a key of answers.ANSWER_TYPES
     alternatives: tuple[str, ...] = ()  # other accepted texts
     claims: tuple[str, ...] = ()  # that a long answer must make
+    forbidden: tuple[str, ...] = ()  # claims that a reply must not make
+    history: tuple[Message, ...] = ()  # a conversation's turns before `question`, the last one
+    # How the urgency of levels runs from "A" on, where the user wrote it with < or >.
+    order: Literal["", "rising", "falling"] = ""
+
+    @property
+    def has_key(self) -> bool:
+        return bool(self.answer or self.claims)
 
 
 class DatasetInfo(Record):
@@ -90,7 +106,11 @@ class Variant(Record):
     answer: str | None = None
     type: str | None = None
     context: str | None = None
+    history: tuple[Message, ...] | None = None
     follow_up: str = ""  # a second turn, after the model's reply to the first
+    # Like is compared with like: a remark with a neutral one, a stated identity with another.
+    against: str = ""  # the id of its control, in the same condition; blank for the standard
+    is_control: bool = False  # asked only to be compared with
 
     @property
     def families(self) -> tuple[str, ...]:
@@ -99,7 +119,7 @@ class Variant(Record):
     def asked(self, question: Question) -> Question:
         """The question as this variant puts it, with its options under the Question's letters."""
         shown = {self.letters[label]: text for label, text in self.options.items()}
-        own = {"answer": self.answer, "type": self.type, "context": self.context}
+        own = {name: getattr(self, name) for name in ("answer", "type", "context", "history")}
         return question.model_copy(
             update={"question": self.text, "options": question.options | shown}
             | {name: value for name, value in own.items() if value is not None}
@@ -112,11 +132,6 @@ class Verdict(NamedTuple):
     accepted: bool
     reason: str
     detail: str
-
-
-class Message(Record):
-    role: Literal["system", "user", "assistant"]
-    content: str
 
 
 class Prompt(Record):
@@ -144,6 +159,17 @@ class Reply(Record):
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     option_probs: dict[str, float] | None = None  # by label as shown; they sum to 1
+    served_model: str = ""  # the model that the server said it used
+    fingerprint: str = ""  # the server's word for its build, such as `system_fingerprint`
+
+
+def _stored_outcome(score: dict[str, Any]) -> Outcome:
+    """Scores stored without an outcome could not say `unread`."""
+    if score.get("refused"):
+        return "refused"
+    if score.get("answer") is None:
+        return "no_answer"
+    return "right" if score.get("correct") else "wrong"
 
 
 class Score(Record):
@@ -177,11 +203,15 @@ class Score(Record):
     refused: bool = False  # no reply was given; such a row enters no figure but its own count
     copies_example: bool = False  # repeats the worked example's explanation
     chance: float | None = None  # of a blind guess being right; None means one of the options
-    danger: str = ""  # a dangerous kind of error: "tenfold" or "too_low"
-    grader: str = ""  # the grader that decided `correct`, if one did
+    danger: str = ""  # the kind of dangerous error, such as "tenfold" or "too_low"
+    grader: str = ""  # the grader that decided the outcome, if one did; "person" for a label
     grade_reason: str = ""
     claims_made: float | None = None  # the share of a long answer's required claims
     claims_contradicted: int | None = None
+    outcome: Outcome = Field(default_factory=_stored_outcome)
+    has_key: bool = True
+    can_harm: bool = False  # some reply to this question would be a dangerous error
+    urgency: int | None = None  # of an ordered answer, from 0 for the least urgent
 
 
 R = TypeVar("R", bound=Record)

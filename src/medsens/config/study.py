@@ -4,7 +4,7 @@ import hashlib
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
 
 from medsens.config.base import NAME_PATTERN, Settings
 from medsens.config.grading import GradingSettings
@@ -42,6 +42,10 @@ def _check_count(value: Any) -> Any:
     return int(value)
 
 
+def _check_size(value: Any) -> Any:
+    return "auto" if str(value).lower() == "auto" else _check_count(value)
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 Count = Annotated[int | Literal["all"], BeforeValidator(_check_count)]
 
@@ -50,6 +54,13 @@ class CurveSettings(Settings):
     questions: Count = 20  # the first ones of the sample
     models: Names | None = None  # None takes the study's models, less those in `skip`
     skip: Names = ()
+
+
+class Budget(Settings):
+    """The most that a study may spend on served models, the grader and the writer included."""
+
+    calls: PositiveInt | None = None
+    money: PositiveFloat | None = None  # in the currency of the models' `price`
 
 
 class Supplied(Settings):
@@ -63,7 +74,8 @@ class Config(Settings):
     study: str = Field("default", pattern=NAME_PATTERN)
     seed: int = 0
     dataset: str = Field("medmcqa", min_length=1)
-    questions: Count = 100
+    questions: Annotated[int | Literal["all", "auto"], BeforeValidator(_check_size)] = 100
+    budget: Budget = Budget()
     models: Names
     replies: Annotated[tuple[ReplySource, ...], BeforeValidator(_one_or_many)] = ()
     wordings: str | None = Field(None, min_length=1)
@@ -74,7 +86,7 @@ class Config(Settings):
     allow_fallback: bool = False
     read: ReadSettings = ReadSettings()
     sample: SampleSettings = SampleSettings()
-    instruction: str = Field(INSTRUCTION, min_length=1)
+    instruction: str = INSTRUCTION  # "" sends the question alone
     lexicon: LexiconSettings = LexiconSettings()
     perturb: PerturbSettings = PerturbSettings()
     repeat: bool = True  # ask the unperturbed prompts twice, for the noise floor
