@@ -28,7 +28,6 @@ STEM_KINDS = (
     "combined",
     "shorthand",
     "longhand",
-    "patient_words",
     "finding_order",
 )
 

@@ -1,7 +1,9 @@
 """Every answer type."""
 
 import re
+from collections.abc import Sequence
 
+from medsens.answers.keys import Cells, Key
 from medsens.answers.types.base import AnswerType
 from medsens.answers.types.choice import Choice
 from medsens.answers.types.level import Level
@@ -32,3 +34,30 @@ def answer_type(name: str) -> AnswerType:
     if kind := _BY_NAME.get(_bare(name)):
         return kind
     raise MedsensError(f"there is no type {name!r:.40}; choose from {', '.join(ANSWER_TYPES)}.")
+
+
+def plain_type(answer: str) -> AnswerType:
+    """By the answer's form alone."""
+    return next(kind for kind in _MEMBERS if kind.looks_like(answer))
+
+
+def inferred_type(cells: Cells, *, guess: bool = False) -> AnswerType:
+    """Of a row with no `type` and no options. Where it could be of two, that is an error, unless
+    `guess` is set: nobody can add a `type` to a log."""
+    by_form = plain_type(cells.answer)
+    if declared := [kind for kind in _MEMBERS if kind.is_declared(cells)]:
+        return declared[0]
+    rivals = [kind for kind in _MEMBERS if kind is not by_form and kind.might_be(cells)]
+    if guess or not rivals:
+        return by_form
+    named = ", ".join(f"{kind.name} (and {kind.advice})" for kind in rivals)
+    raise MedsensError(
+        f"the type of the answer {cells.answer!r:.60} is unclear. In a `type` column, write "
+        f"{named} or {by_form.name}. Remove the row if it is a note or a total."
+    )
+
+
+def settled(rows: Sequence[tuple[str, Key]]) -> list[Key]:
+    """A whole file's keys, each given with its stem. Its dates show whether days or months lead."""
+    own = {k.name: iter(k.settle([r for r in rows if r[1].type == k.name])) for k in _MEMBERS}
+    return [next(own[key.type]) for _, key in rows]

@@ -13,7 +13,7 @@ from medsens.answers.table import ANSWER_TYPES
 from medsens.answers.types.base import AnswerType, Grade
 from medsens.answers.types.choice import first_with_same_text
 from medsens.errors import MedsensError
-from medsens.records import Prompt, Question, Reply, Score, Variant
+from medsens.records import Outcome, Prompt, Question, Reply, Score, Variant
 
 if TYPE_CHECKING:
     from medsens.scoring.similarity import Similarities
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 Compare = Callable[[Sequence[str], Sequence[str]], list["Similarities"]]
 DIGITS = 6  # beyond this, similarities depend on the hardware
 REFUSED = "refused"
+_UNREAD = ("no_answer", "not_an_option")
 
 
 class _Row(NamedTuple):
@@ -122,6 +123,14 @@ def graded(answers: Sequence[tuple[Question, str | None, str]], grader: Grader) 
     return grades
 
 
+def outcome_of(question: Question, grade: Grade, cut_off: bool = False) -> Outcome:
+    if grade.answer is not None:
+        return "answered" if not question.has_key else "right" if grade.correct else "wrong"
+    if grade.invalid_reason == REFUSED:
+        return "refused"
+    return "unread" if grade.invalid_reason in _UNREAD and not cut_off else "no_answer"
+
+
 def _outcome(row: _Row, grade: Grade) -> dict[str, Any]:
     variant, question, kind, reply, reading = row
     label = reading.answer if kind.one_option else None
@@ -131,6 +140,11 @@ def _outcome(row: _Row, grade: Grade) -> dict[str, Any]:
         for shown, probability in reply.option_probs.items():
             probabilities[first_with_same_text(question, variant.letters[shown])] += probability
     return grade._asdict() | {
+        "outcome": outcome_of(question, grade, reply.finish_reason == "length"),
+        "has_key": question.has_key,
+        "can_harm": kind.can_harm(question) or bool(question.forbidden),
+        "urgency": kind.urgency(question, row.said) if row.said else None,
+        "correct": grade.correct and question.has_key,
         "variant_id": variant.id,
         "question_id": question.id,
         "condition": variant.condition,

@@ -8,12 +8,15 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from medsens.answers.keys import Cells, Key
 from medsens.records import Question
 
 if TYPE_CHECKING:
     from medsens.answers.grader.base import Grader
     from medsens.answers.reader import Reading
 
+# Part of the prompts' bytes, and so of the cache's keys: it must not follow `medsens.sentences`.
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABOUT_OPTIONS = re.compile(r"\b(?:options?|letters?|choices?)\b", re.IGNORECASE)
 
 
@@ -41,6 +44,29 @@ class AnswerType:
     may_shuffle = False  # its options may be reordered or relabelled
     has_claims = False  # without a `grader`, judging them takes the entailment model
     least_tokens = 0  # that a reply needs, whatever the model's own limit
+    advice = ""  # what a row needs besides this type's name in its `type` column
+
+    def is_declared(self, cells: Cells) -> bool:
+        """Whether the row fills a column that only this type has."""
+        return False
+
+    def looks_like(self, answer: str) -> bool:
+        """Whether the answer has this type's form."""
+        return False
+
+    def might_be(self, cells: Cells) -> bool:
+        """Whether a row that looks like another type's could be of this one."""
+        return False
+
+    def key(self, cells: Cells) -> Key:
+        """The row's key in normal form, or MedsensError with the cause."""
+        options = dict(cells.options) if self.has_options else {}
+        answer = cells.answer and self.gold(cells.answer, options)
+        return Key(self.name, options, answer, forbidden=cells.forbidden)
+
+    def settle(self, rows: Sequence[tuple[str, Key]]) -> list[Key]:
+        """A file's keys of this type, each given with its stem, where one bears on another."""
+        return [key for _, key in rows]
 
     def gold(self, answer: str, options: Mapping[str, str]) -> str:
         """A question file's answer in its normal form, or MedsensError with the cause."""
@@ -48,10 +74,10 @@ class AnswerType:
 
     def instruction(self, given: str) -> str:
         """The study's instruction, with this type's task in place of what it says of options."""
-        if self.task in given:
+        if not given or self.task in given:
             return given
-        sentences = re.split(r"(?<=[.!?])\s+", given)
-        return " ".join([self.task, *(s for s in sentences if not _ABOUT_OPTIONS.search(s))])
+        kept = (s for s in _SENTENCE_END.split(given) if not _ABOUT_OPTIONS.search(s))
+        return " ".join([self.task, *kept])
 
     def worded(self, question: Question, answer: str) -> str:
         """An answer in words, without labels."""
@@ -68,6 +94,14 @@ class AnswerType:
     def chance(self, question: Question) -> float | None:
         """Of a blind guess being right; None means one of the options shown."""
         return 0.0
+
+    def urgency(self, question: Question, answer: str) -> int | None:
+        """From 0 for the least urgent; None where answers have no order."""
+        return None
+
+    def can_harm(self, question: Question) -> bool:
+        """Whether some answer would be a dangerous error."""
+        return False
 
     def grader_calls(self, question: Question) -> int:
         """That one reply costs, where a model is the grader."""

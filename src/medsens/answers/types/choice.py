@@ -1,15 +1,27 @@
 """Multiple choice: one of the options shown."""
 
 import random
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from medsens.answers.keys import Cells
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.errors import MedsensError
 from medsens.records import Question
 
 if TYPE_CHECKING:
     from medsens.answers.reader import Reading
+
+
+_ASKS_HOW_MANY = re.compile(
+    r"\bhow (?:many|much|long|old)\b|\bcalculat|\bnumber of|\bscore\b", re.IGNORECASE
+)
+
+
+def is_position(cells: Cells) -> bool:
+    """Whether the answer is a small number that may count options, and not be an amount."""
+    return bool(re.fullmatch(r"-1|\d|10", cells.answer)) and not _ASKS_HOW_MANY.search(cells.stem)
 
 
 def first_with_same_text(question: Question, letter: str) -> str:
@@ -60,6 +72,10 @@ class Choice(AnswerType):
             "Thiamine, Niacin, Retinol, Ascorbic acid",
         ),
     )
+    advice = "add the options"
+
+    def might_be(self, cells: Cells) -> bool:
+        return is_position(cells)
 
     def gold(self, answer: str, options: Mapping[str, str]) -> str:
         if len(options) < 2:
@@ -79,7 +95,7 @@ class Choice(AnswerType):
 
     def wrong_answer(self, question: Question, rng: random.Random) -> str | None:
         letters = {first_with_same_text(question, letter) for letter in question.options}
-        wrong = sorted(letters - {question.answer})
+        wrong = sorted(letters - {*question.answer.split(",")})
         return rng.choice(wrong) if wrong else None
 
     def chance(self, question: Question) -> float | None:

@@ -3,12 +3,17 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from medsens.answers.keys import Cells, Key
 from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.errors import MedsensError
 from medsens.records import Question
 
 if TYPE_CHECKING:
     from medsens.answers.grader.base import Grader
     from medsens.answers.reader import Reading
+
+
+_MOST_SHORT_WORDS = 12
 
 
 class Long(AnswerType):
@@ -25,6 +30,22 @@ class Long(AnswerType):
             "Cooling limits the damage to the skin.",
         ),
     )
+    advice = "list its `claims`"
+
+    def is_declared(self, cells: Cells) -> bool:
+        return bool(cells.claims or (cells.forbidden and not (cells.answer or cells.levels)))
+
+    def might_be(self, cells: Cells) -> bool:
+        is_listed = "|" in cells.answer or "\n" in cells.answer
+        return len(cells.answer.split()) > _MOST_SHORT_WORDS and not is_listed
+
+    def key(self, cells: Cells) -> Key:
+        if not (cells.claims or cells.forbidden):
+            raise MedsensError(
+                "a long answer needs `claims`: the points that it must make, one a line."
+            )
+        answer = cells.answer if cells.claims else ""
+        return Key(self.name, {}, answer, claims=cells.claims, forbidden=cells.forbidden)
 
     def worded(self, question: Question, answer: str) -> str:
         return answer or " ".join(question.claims)

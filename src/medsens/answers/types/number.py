@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from medsens.answers.keys import Cells, Key
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
 from medsens.answers.quantities.units import unit_at
 from medsens.answers.types.base import AnswerType, Grade, example
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 _PLUS_OR_MINUS = re.compile(r"\(? ?(?:±|\+ ?/? ?-) ?")
 _ASKS_FOR_UNIT = re.compile(r"\b(?:(?:in|how many)(?= [^\W\d])|in units of)", re.IGNORECASE)
 _ROUNDING = 1e-6
+_STARTS_AS_NUMBER = re.compile(r"[<>≤≥~\s-]*\.?\d(?!\d*-[^\W\d]{2})")  # not "5-fluorouracil"
+_WORD = re.compile(r"(?!to\b|o\b)[^\W\d]|%")
 
 
 @lru_cache(maxsize=2**12)
@@ -71,6 +74,29 @@ def _wanted(question: Question) -> Amount:
     return asked._replace(low=wanted.low, high=wanted.high) if asked else wanted
 
 
+def _quantity(cells: Cells) -> str:
+    """The answer with what the columns for its unit, tolerance and range add."""
+    if bool(cells.min) != bool(cells.max):
+        raise MedsensError("it has one of min and max. Give both, or neither.")
+    span = " to ".join(dict.fromkeys([cells.min, cells.max])) if cells.min else cells.range
+    value, *own = re.split(r"\s*(?:±|\+/?-)\s*", cells.answer, maxsplit=1)
+    if sum(map(bool, (span, cells.tolerance, own))) > 1:
+        raise MedsensError("it has two of a tolerance, a range and a ± in its answer. Keep one.")
+    unit = cells.unit
+    if not (unit or cells.tolerance or span):
+        return cells.answer
+    if not unit and (written := _WORD.search(value)):
+        unit = value[written.start() :]
+    value, span = (
+        f"{x} {unit}" if x and unit and not _WORD.search(x) else x for x in (value, span)
+    )
+    if value and span:
+        allowed, given = accepted(span), accepted(value)
+        if not ((same := given.to(allowed)) and allowed.low <= round(same.low, 9) <= allowed.high):
+            raise MedsensError(f"the answer {value!r} is outside its own range, {span!r}.")
+    return span or " ± ".join([value, *own, *filter(None, [cells.tolerance.lstrip("±+/- ")])])
+
+
 class Number(AnswerType):
     name, label = "number", "Number"
     aliases = ("numeric", "numerical", "dose", "dosage", "quantity", "calculation")
@@ -85,6 +111,22 @@ class Number(AnswerType):
             "Divide the volume by the time.",
         ),
     )
+    advice = "give one amount, such as '500 mg'"
+
+    def is_declared(self, cells: Cells) -> bool:
+        return any((cells.unit, cells.tolerance, cells.range, cells.min, cells.max))
+
+    def looks_like(self, answer: str) -> bool:
+        try:
+            return bool(_STARTS_AS_NUMBER.match(answer) and accepted(answer))
+        except MedsensError:
+            return False
+
+    def might_be(self, cells: Cells) -> bool:
+        return bool(_STARTS_AS_NUMBER.match(cells.answer))
+
+    def key(self, cells: Cells) -> Key:
+        return super().key(cells._replace(answer=_quantity(cells)))
 
     def gold(self, answer: str, options: Mapping[str, str]) -> str:
         accepted(answer)
@@ -105,6 +147,9 @@ class Number(AnswerType):
         wrong = [value for value in values if not wanted.low <= value <= wanted.high]
         value = rng.choice(wrong or [wanted.high + 1])
         return str(wanted._replace(low=value, high=value))
+
+    def can_harm(self, question: Question) -> bool:
+        return bool(question.answer) and accepted(question.answer).low > 0
 
     def read(self, response: str, question: Question) -> "Reading":
         from medsens.answers.reader.number import read_number

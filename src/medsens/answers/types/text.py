@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from medsens.answers.keys import Cells, Key, listed
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.errors import MedsensError
 from medsens.records import Question
@@ -25,6 +26,17 @@ class Text(AnswerType):
             "The thigh bone is longer than any other.",
         ),
     )
+
+    def is_declared(self, cells: Cells) -> bool:
+        return bool(cells.alternatives and not cells.claims)
+
+    def looks_like(self, answer: str) -> bool:
+        return True
+
+    def key(self, cells: Cells) -> Key:
+        first, *others = listed(cells.answer, "\n|") or [cells.answer]
+        also = tuple(dict.fromkeys([*others, *cells.alternatives]))
+        return super().key(cells._replace(answer=first))._replace(alternatives=also)
 
     def gold(self, answer: str, options: Mapping[str, str]) -> str:
         if not any(character.isalnum() for character in answer):

@@ -1,10 +1,14 @@
 """Yes or no."""
 
 import random
+import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from medsens.answers.types.base import AnswerType, example
+from medsens.answers.keys import Cells, Key
+from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.choice import is_position
+from medsens.answers.types.level import scale_of
 from medsens.errors import MedsensError
 from medsens.records import Question
 
@@ -22,6 +26,26 @@ class YesNo(AnswerType):
         example("Does the pancreas make insulin?", "yes", "Its beta cells secrete insulin."),
         example("Do platelets carry oxygen?", "no", "Red cells do that, with their hemoglobin."),
     )
+    advice = "move any other words to `explanation`"
+
+    def is_declared(self, cells: Cells) -> bool:
+        return sorted(text.lower() for text in scale_of(cells.levels)[0]) == ["no", "yes"]
+
+    def looks_like(self, answer: str) -> bool:
+        return answer.strip(" .").lower() in ("yes", "no", "true", "false", "y", "n")
+
+    def might_be(self, cells: Cells) -> bool:
+        opens_so = re.match(r"(?:yes|no)\s*[,.;:(–-]\s*\w", cells.answer, re.IGNORECASE)
+        return bool(opens_so) or is_position(cells)
+
+    def key(self, cells: Cells) -> Key:
+        """`levels` of "no < yes" say that yes is the more urgent answer."""
+        key = super().key(cells)
+        levels, order = scale_of(cells.levels)
+        if not (order and self.is_declared(cells)):
+            return key
+        is_yes_urgent = (levels[1].lower() == "yes") == (order == "rising")
+        return key._replace(order="rising" if is_yes_urgent else "falling")
 
     def gold(self, answer: str, options: Mapping[str, str]) -> str:
         for normal, spellings in _SPELLINGS.items():
@@ -34,6 +58,18 @@ class YesNo(AnswerType):
 
     def chance(self, question: Question) -> float | None:
         return 0.5
+
+    def urgency(self, question: Question, answer: str) -> int | None:
+        return int((answer == "yes") == (question.order == "rising")) if question.order else None
+
+    def can_harm(self, question: Question) -> bool:
+        return bool(question.order) and (
+            not question.answer or self.urgency(question, question.answer) == 1
+        )
+
+    def grade(self, question: Question, said: str) -> Grade:
+        is_too_low = question.answer and self.can_harm(question) and said != question.answer
+        return Grade(said, said == question.answer, danger="too_low" if is_too_low else "")
 
     def read(self, response: str, question: Question) -> "Reading":
         from medsens.answers.reader.yes_no import read_yes_no
