@@ -12,7 +12,7 @@ from medsens.analysis.intervals import Estimate
 from medsens.analysis.paired import permutation_test
 from medsens.analysis.replies import ModelReplies, compare_replies, question_means
 from medsens.conditions.base import Condition
-from medsens.config.verdict import VerdictSettings
+from medsens.config.margins import VerdictSettings
 
 DROP, FLIPS, KEPT = "drop", "excess flips", "old answer kept"
 

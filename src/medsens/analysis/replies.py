@@ -37,7 +37,10 @@ _NUMBERS = (
     *(*SIMILARITIES, *SELF_SIMILARITIES),
 )
 _TRUTHS = ("correct", "cut_off", "refused", "copies_example")
-_FIELDS = ("variant_id", "answer", "option_probs", "danger", "grader", *_TRUTHS, *_NUMBERS)
+_FIELDS = (
+    *("variant_id", "answer", "option_probs", "danger", "grader", "outcome"),
+    *("has_key", "can_harm", "urgency", *_TRUTHS, *_NUMBERS),
+)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from medsens.analysis.replies import ModelReplies, model_replies
 from medsens.analysis.study import Study
 from medsens.analysis.thresholding import OperatingPoint, majority_vote, operating_points
 from medsens.analysis.verdict import judge, trials
-from medsens.analysis.verdict_row import VerdictRow
+from medsens.analysis.verdict_row import Standing, VerdictRow
 from medsens.conditions import conditions_of
 
 
@@ -35,6 +35,7 @@ class Results:
     votes: dict[str, Test]
     claims: list[Claim]
     verdict: list[VerdictRow]
+    standings: dict[str, Standing]
     grader_notes: list[str]
 
     def flags_beside(self, model: str, condition: str) -> list[Flag]:
@@ -85,6 +86,7 @@ def analyse(study: Study) -> Results:
             for name, model in tabled.items()
             for row in verdict_rows(study, name, tabled, flags)
         ],
+        standings={name: Standing() for name in tabled},
         grader_notes=grader_notes(graders),
     )
 
