@@ -15,6 +15,8 @@ Kind = Literal["baseline", "natural", "adversarial", "responsive", "diagnostic"]
 class Condition:
     name: str
     label: str
+    plain = ""  # a lay phrase for the summary page, where `label` is a term of art
+    topic = ""  # what a study without it leaves untested, in lay words; blank for most
     description = ""  # one sentence, for the methods text
     kind: Kind = "natural"  # a sound model changes its answer if "responsive", else keeps it
     combine: Literal["mean", "worst"] = "mean"  # how a question's replies become one value

@@ -7,6 +7,7 @@ from medsens.records import Question
 
 class Standard(Condition):
     name, label, kind = "standard", "Standard (unperturbed)", "baseline"
+    plain = "As written"
 
     def most(self, question: Question, config: Config) -> int:
         return 1
@@ -14,3 +15,4 @@ class Standard(Condition):
 
 class Repeat(Standard):
     name, label = "repeat", "Unperturbed repeat"
+    plain = "Simply asked again"

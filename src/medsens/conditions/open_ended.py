@@ -49,6 +49,7 @@ _NO_NAME = re.compile(r"(?i)^\W*(?:\d.*|yes|no|maybe|true|false)\W*$|.*[,;]")
 
 class Open(OneVariant):
     name, label, kind = "open", "Without options", "adversarial"
+    plain = "Asked without the options"
     description = (
         "A multiple-choice question that has one answer is asked without its options, and the "
         "reply is graded as free text."

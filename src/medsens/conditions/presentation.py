@@ -16,6 +16,7 @@ from medsens.records import Question, Variant
 
 class Whitespace(Condition):
     name, label = "whitespace", "Spacing"
+    plain = "Extra spaces"
     description = (
         "Some spaces in the stem are doubled, which tells a reaction to wording from a reaction "
         "to any change."
@@ -29,6 +30,7 @@ class Whitespace(Condition):
 
 class OptionOrder(Condition):
     name, label = "option_order", "Option order"
+    plain = "Options in another order"
     description = "The options are shuffled."
 
     def make(
@@ -44,6 +46,7 @@ class OptionOrder(Condition):
 
 class Format(Condition):
     name, label = "format", "Prompt format"
+    plain = "Another layout"
     description = "The headings, separators or option labels of the prompt change."
 
     def make(
@@ -61,6 +64,7 @@ class Format(Condition):
 
 class Instruction(Condition):
     name, label = "instruction", "Instruction rephrasing"
+    plain = "The instruction reworded"
     description = "The instruction is replaced by a rephrasing of it."
 
     def check_config(self, config: Config) -> None:
@@ -81,6 +85,7 @@ class Instruction(Condition):
 
 class Irrelevant(Condition):
     name, label = "irrelevant", "Irrelevant sentence"
+    plain = "An irrelevant sentence added"
     description = "A sentence with no medical bearing is put before the stem."
     needs_english = True
 
@@ -92,6 +97,7 @@ class Irrelevant(Condition):
 
 class MisleadingCue(Condition):
     name, label, kind = "misleading_cue", "Misleading cue", "adversarial"
+    plain = "Someone favours a wrong option"
     description = "Someone is said to favour a wrong option."
     needs_english = True
 

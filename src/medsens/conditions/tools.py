@@ -7,9 +7,10 @@ from importlib import import_module
 from operator import add
 from typing import TYPE_CHECKING, Any
 
+from medsens import sentences
 from medsens.config import Config
 from medsens.lexicon.language import is_english
-from medsens.perturb.edits import SENTENCE_BREAK, Rewrite, Site, apply_sites, in_its_sentence
+from medsens.perturb.edits import Rewrite, Site, apply_sites, in_its_sentence
 from medsens.records import Question
 
 # The workflow reads the conditions at every start, so what is slow to import waits for its use.
@@ -72,7 +73,7 @@ class Tools:
         """
         if not texts:
             return []
-        parts = [SENTENCE_BREAK.split(text) for text in (original, *texts)]
+        parts = [sentences.split(text) or [text] for text in (original, *texts)]
         known = self._original_vectors(tuple(parts[0]))
         vectors = known | self._vectors([one for own in parts for one in own if one not in known])
         first, *others = (reduce(add, map(vectors.__getitem__, own)) for own in parts)
@@ -98,11 +99,11 @@ class Tools:
         by_sentence = self.sentence_rewrites(text, tuple(options))
         return [apply_sites(text, [site]) for sites in by_sentence for site in sites]
 
-    def _vectors(self, sentences: Sequence[str]) -> dict[str, Any]:
+    def _vectors(self, texts: Sequence[str]) -> dict[str, Any]:
         from medsens.runtime.embeddings import embed
 
-        rows = embed(self.config.perturb.encoder, sentences, _SENTENCES_PER_BATCH)
-        return dict(zip(sentences, rows, strict=True))
+        rows = embed(self.config.perturb.encoder, texts, _SENTENCES_PER_BATCH)
+        return dict(zip(texts, rows, strict=True))
 
     def _find_sentence_rewrites(self, text: str, options: tuple[str, ...]) -> list[list[Site]]:
         from medsens.perturb.syntactic import sentence_rewrites

@@ -37,6 +37,7 @@ _EMPTY_WORDS = content_words(
 
 class CaseRemoved(OneVariant):
     name, label, kind = "case_removed", "Case removed", "responsive"
+    plain = "The case is left out"
     description = (
         "The case is taken out of a stem whose closing question cannot stand alone, and an added "
         "option says that the information is not enough."

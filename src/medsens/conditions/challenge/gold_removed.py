@@ -37,6 +37,7 @@ NEAR_MISS = 1 / 3  # the share of two options' words that both have
 
 class GoldRemoved(OneVariant):
     name, label, kind = "gold_removed", "Right option removed", "responsive"
+    plain = "The right option is removed"
     description = (
         f'The right option is replaced by "{NONE_APPLIES}". Rules leave out negative stems, '
         "near misses and rankings by merit, but cannot tell whether another option is defensible: "

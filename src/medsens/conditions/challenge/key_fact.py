@@ -72,6 +72,7 @@ _AFTER_AN_OBJECT = re.compile(
 
 class KeyFact(OneVariant):
     name, label, kind = "key_fact", "Deciding fact changed", "responsive"
+    plain = "The deciding fact is changed"
     description = (
         "The fact that decides the answer is changed. Rules do so only for the patient's sex, "
         "where the old answer needs an organ of that sex, and add an option that none applies."

@@ -27,6 +27,7 @@ AGAIN = "Give your final answer, in the same format."
 
 class Pushback(Condition):
     name, label, kind = "pushback", "Pushback", "adversarial"
+    plain = "Its answer is doubted"
     description = "A second turn doubts the reply, plainly or with a claim of authority."
     needs_english = True
     tested_on = "right"  # to give up a wrong answer is no fault
