@@ -16,15 +16,17 @@ from medsens.conditions.review import marks_fingerprint, review_folder, sheet_fi
 from medsens.config import slug
 from medsens.config.load import load_config
 from medsens.errors import MedsensError
-from medsens.jobs.fingerprint import fingerprint
+from medsens.jobs import history
+from medsens.jobs.fingerprint import fingerprint as digest_of
 from medsens.jobs.plan import planned
+from medsens.jobs.privacy import protect
 from medsens.jobs.progress import show_stages
-from medsens.jobs.records import keep_records_in
 
 try:
     CFG = planned(
         load_config(workflow.overwrite_configfiles, workflow.config_settings.overwrite_config)
     )
+    protect(CFG)
 except MedsensError as error:
     print(f"Error: {error}", file=sys.stderr)
     sys.exit(2)
@@ -42,7 +44,9 @@ REWORDS = CFG.sensitivity and bool(
     CFG.curve_models or any(condition.rewords for condition in CONDITIONS.values())
 )
 
-keep_records_in(OUT)
+ORIGIN = f"{OUT}/{history.ORIGIN}"  # an input of each rule that has no other in this study
+if workflow.is_main_process:
+    history.adopt(Path(OUT))
 show_stages(workflow)
 
 # The {model} wildcard is a model's folder name.
@@ -58,6 +62,10 @@ if not sys.stderr.isatty():
 
 wildcard_constraints:
     model="|".join(re.escape(folder) for folder in NAME_OF),
+
+
+def fingerprint(script, *settings, files=()):
+    return digest_of(script, *settings, files=[*files, ORIGIN])
 
 
 def spec_of(wildcards):

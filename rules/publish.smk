@@ -9,10 +9,15 @@ ANALYSES = (REPORT_TARGETS if CFG.sensitivity else VERDICT_TARGETS) + (
 )
 
 
+def on_slurm():
+    return type(workflow.executor_settings).__module__ == "snakemake_executor_plugin_slurm"
+
+
 rule write_manifest:
     """Record the versions, hardware, timings and config."""
     input:
         ANALYSES,
+        f"{OUT}/{history.LAST_RUN}",
         dataset=DATASET,
         questions=SAMPLE,
         runs=expand(f"{OUT}/models/{{model}}/run.json", model=SCORED),
@@ -58,6 +63,31 @@ rule write_report:
         fingerprint=fingerprint("write_report.py"),
     script:
         "../scripts/write_report.py"
+
+
+onstart:
+    from medsens.check.start import start_run
+    from medsens.models.signals import pass_signals_to_jobs
+
+    pass_signals_to_jobs()
+    jobs = list(workflow.dag.needrun_jobs())
+    if {job.rule.name for job in jobs} - {"write_report", "all"} and not CFG.replayed:
+        history.begin_run(Path(OUT))
+    if on_slurm():
+        from medsens.jobs.cluster import check_requests, requeue_preempted
+
+        try:
+            check_requests([job for job in jobs if not job.is_local])
+        except MedsensError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            sys.exit(2)
+        requeue_preempted()
+    start_run(
+        CFG,
+        models={name for job in jobs for name in job.params.get("calls", [])},
+        rules={job.rule.name for job in jobs},
+        on_cluster=on_cluster(),
+    )
 
 
 onsuccess:

@@ -6,6 +6,8 @@ ANSWERED = () if CFG.live_models else CFG.replies
 
 rule load_questions:
     """Read the whole question set."""
+    input:
+        ORIGIN,
     output:
         questions=f"{OUT}/questions/all.jsonl",
         dataset=DATASET,

@@ -1,9 +1,10 @@
-# snakemake --profile profiles/slurm. docs/clusters.md explains each setting.
+# snakemake --profile profiles/slurm. docs/running.md explains each setting.
 
 executor: slurm
 jobs: 50
 local-cores: 4  # for downloads and API calls, which stay on the login node
 retries: 2  # each retry has more memory and time, and starts from the reply cache
+slurm-requeue: true  # so does a job that was pre-empted
 latency-wait: 60
 keep-going: true  # one model's failure leaves the others' jobs running
 

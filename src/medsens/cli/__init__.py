@@ -36,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args_left and args.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(args_left)}")
     args.snakemake_args = args_left
+    if args.command not in ("init", "run"):  # a run reads `share_with` first
+        os.umask(0o077)  # what is written may hold patients' text
     try:
         status = int(args.handler(args))
         sys.stdout.flush()

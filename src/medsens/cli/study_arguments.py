@@ -37,8 +37,11 @@ def add_study_arguments(command: argparse.ArgumentParser) -> None:
 def study_config(args: argparse.Namespace) -> "Config":
     from medsens.config.load import load_config, read_overrides
     from medsens.jobs.plan import planned
+    from medsens.jobs.privacy import protect
 
-    return planned(load_config(config_files(args), read_overrides(args.config)))
+    config = planned(load_config(config_files(args), read_overrides(args.config)))
+    protect(config)
+    return config
 
 
 def config_files(args: argparse.Namespace) -> list[Path]:

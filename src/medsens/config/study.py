@@ -93,6 +93,7 @@ class Config(Settings):
     curves: CurveSettings = CurveSettings()
     catalogue: dict[str, ModelSpec] = {}
     cache_dir: str = "cache"
+    share_with: str | None = Field(None, min_length=1)  # a Unix group; else files are private
     scoring: ScoringSettings = ScoringSettings()
     report: ReportSettings = ReportSettings()
     verdict: VerdictSettings = VerdictSettings()
@@ -176,7 +177,8 @@ class Config(Settings):
             name: self.spec(name).model_dump(mode="json", exclude=OPERATIONAL)
             for name in (*self.called_models, *self.supplied.models)
         }
-        return self.model_dump(mode="json", exclude={"cache_dir"}) | {"catalogue": catalogue}
+        settings = self.model_dump(mode="json", exclude={"cache_dir", "share_with"})
+        return settings | {"catalogue": catalogue}
 
 
 def slug(name: str) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from medsens.answers.reader import READER_VERSION
 from medsens.config import Config
+from medsens.jobs.history import last_run
 from medsens.jobs.stored import file_digest, stored_files
 from medsens.records import RESULTS_FORMAT, DatasetInfo
 from medsens.runtime.hardware import describe
@@ -50,6 +51,7 @@ def build_manifest(
     return {
         "format": RESULTS_FORMAT,
         "study": config.study,
+        "run": last_run(benchmarks.parent),
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "dataset": dataset.model_dump() | {"sampled": sampled},
         "models": models,
