@@ -1,6 +1,7 @@
 # In: the analyses and the run records. Out: manifest.json, report.html and the closing message.
 
 from medsens.jobs.closing import closing_message
+from medsens.jobs.evidence import input_digests
 from medsens.jobs.leftovers import remove_leftovers
 
 SCORED = TESTED if CFG.sensitivity else []
@@ -34,7 +35,10 @@ rule write_manifest:
         "../envs/medsens.yaml"
     params:
         config=CFG,
-        fingerprint=fingerprint("write_manifest.py", CFG.reported_settings()),
+        default_config=not (
+            workflow.overwrite_configfiles or workflow.config_settings.overwrite_config
+        ),
+        fingerprint=fingerprint("write_manifest.py", CFG.reported_settings(), input_digests(CFG)),
     script:
         "../scripts/write_manifest.py"
 

@@ -16,4 +16,4 @@ with job_log(snakemake.log[0]):
         inputs.receipts,
         output.parent / "benchmarks",
     )
-    write_json(output, manifest)
+    write_json(output, manifest | {"default_config": snakemake.params.default_config})

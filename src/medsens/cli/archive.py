@@ -1,6 +1,7 @@
 """`medsens archive` and `medsens replay`."""
 
 import argparse
+import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -33,31 +34,29 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def archive_study(args: argparse.Namespace) -> int:
     from medsens.config.load import load_config, read_overrides
     from medsens.jobs.archive import write_archive
+    from medsens.jobs.privacy import protect
 
-    study = load_config(config_files(args), read_overrides(args.config)).study
+    config = load_config(config_files(args), read_overrides(args.config))
+    protect(config)
+    study = config.study
     path = args.file or Path(f"{study}.zip")
     if args.file and path.suffix != ".zip" and path.exists():
         raise MedsensError(f"{path} exists, and is not an archive's name. Choose another.")
     write_archive(study, path)
+    if config.share_with:
+        shutil.chown(path, group=config.share_with)
     print(f"Wrote {path}")
     return 0
 
 
 def replay_study(args: argparse.Namespace) -> int:
-    from medsens.jobs.archive import table_digests, unpack
+    from medsens.jobs.archive import compare_tables, unpack
 
-    configfile, study_dir, archived = unpack(args.file, args.into)
-    report = f"results/{study_dir.name}/report.html"
+    unpacked = unpack(args.file, args.into)
+    report = f"results/{unpacked.study_dir.name}/report.html"
     command = snakemake_command(report, "--cores", "1", "--allowed-rules", *REPLAYED)
-    done = subprocess.run([*command, "--configfile", str(configfile.absolute())], cwd=args.into)
-    if done.returncode:
+    command += ["--configfile", str(unpacked.configfile.absolute())]
+    if subprocess.run(command, cwd=args.into).returncode:
         return 1
-    rebuilt = table_digests(study_dir)
-    if changed := [name for name, digest in archived.items() if rebuilt.get(name) != digest]:
-        print(
-            f"These tables differ from the archived study's: {', '.join(changed)}. "
-            f"{study_dir / 'manifest.json'} has the versions that wrote it."
-        )
-    else:
-        print(f"All {len(archived)} tables are the same as the archived study's.")
+    print(compare_tables(unpacked))
     return 0

@@ -1,12 +1,10 @@
 """`medsens verdict`."""
 
 import argparse
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
 from medsens.cli.study_arguments import add_study_arguments, config_files
-from medsens.errors import MedsensError
 
 EXIT_CODES = {"robust": 0, "fragile": 3, "inconclusive": 4}
 
@@ -27,28 +25,28 @@ def print_verdict(args: argparse.Namespace) -> int:
     from medsens.report.outputs import VERDICT
     from medsens.report.summary import read_summary, terminal_verdict
 
-    folder = Path(args.folder) if args.folder else _configured_folder(args)
+    folder = _current_folder(args)
     print(terminal_verdict(folder, rows=True))
     print(f"\nEvery row: {folder / 'tables' / 'verdict.csv'}")
     return EXIT_CODES[read_summary(folder, VERDICT)["overall"]]
 
 
-def _configured_folder(args: argparse.Namespace) -> Path:
-    """A gate must not pass on a run that was judged by other margins than the config now sets."""
+def _current_folder(args: argparse.Namespace) -> Path:
+    """A gate must not pass on the results of another config, or of an earlier run."""
     from medsens.config.load import load_config, read_overrides
-    from medsens.config.verdict import VerdictSettings
-    from medsens.report.outputs import VERDICT
-    from medsens.report.summary import read_summary
+    from medsens.jobs.evidence import check_inputs, check_settings, read_manifest
+    from medsens.jobs.plan import planned
 
-    config = load_config(config_files(args), read_overrides(args.config))
-    folder = Path("results") / config.study
-    stored = read_summary(folder, VERDICT)
-    if config.verdict not in (VerdictSettings(), VerdictSettings(**stored["settings"])):
-        raise MedsensError(
-            f"{folder} was judged under other `verdict` settings. Run the study again; no model "
-            "will be called."
-        )
-    judged = [model["name"] for model in stored["models"]]
-    if not config.replies and (lacking := [name for name in config.models if name not in judged]):
-        print(f"Note: {folder} was run without {', '.join(lacking)}.", file=sys.stderr)
+    files, overrides = config_files(args), read_overrides(args.config)
+    config = load_config(files, overrides)
+    own = Path("results", config.study)
+    folder = Path(args.folder or own)
+    manifest = read_manifest(folder)
+    is_own = folder.resolve() == own.resolve()
+    # `study` alone only says where to look.
+    named = args.configfile or set(overrides) - {"study"}
+    if named or (is_own and (files or manifest.get("default_config"))):
+        check_settings(folder, manifest, planned(config))
+    if folder.resolve().parents[1:2] == (Path.cwd(),):
+        check_inputs(folder, manifest)
     return folder

@@ -11,6 +11,7 @@ from medsens.conditions.review import review_folder
 from medsens.config import Config
 from medsens.config.load import parse_config
 from medsens.errors import MedsensError
+from medsens.jobs.evidence import read_manifest, stored_config
 from medsens.jobs.stored import file_digest, stored_files
 
 ARCHIVE_FORMAT = 1
@@ -18,12 +19,15 @@ INDEX = "archive.json"
 MAX_UNPACKED_BYTES = 20 * 10**9
 # Settings that name a file which the analysis reads.
 _USERS_FILES = (("report", "cited"), ("grading", "labels"))
+# The tables that each release makes differently from the same scores.
+CORRECTED = {"0.2.0": ("verdict",)}
 
 
 class Unpacked(NamedTuple):
     configfile: Path
     study_dir: Path
     tables: dict[str, str]  # each table's digest when it was archived
+    release: str  # that made them
 
 
 def write_archive(study: str, path: Path) -> None:
@@ -57,21 +61,51 @@ def table_digests(study_dir: Path) -> dict[str, str]:
 
 
 def _study_files(folder: Path) -> tuple[dict[str, Any], dict[str, Path]]:
-    manifest_path = folder / "manifest.json"
-    if not manifest_path.is_file():
-        raise MedsensError(f"There is no finished study in {folder}. Run it first.")
-    manifest = json.loads(manifest_path.read_bytes())
-    settings = manifest["config"]
-    # The manifest defines only the models that ran.
-    settings["curves"]["skip"] = [n for n in settings["curves"]["skip"] if n in settings["models"]]
-    names = stored_files(folder, parse_config(settings))
-    for name, digest in manifest.get("files", {}).items():
-        if name not in names or file_digest(folder / name) != digest:
-            raise MedsensError(
-                f"{folder / name} has changed since the study finished. Run the study again first."
-            )
-    files = [manifest_path, *(folder / name for name in names)]
-    return settings, {file.as_posix(): file for file in files}
+    manifest = read_manifest(folder)
+    config = stored_config(manifest)
+    if altered := _altered_files(folder, manifest):
+        raise MedsensError(
+            f"{altered[0]} has changed since the study finished. Run the study again first."
+        )
+    names = ["manifest.json", *(manifest.get("files") or stored_files(folder, config))]
+    settings = manifest["config"] | {"curves": config.curves.model_dump(mode="json")}
+    return settings, {(folder / name).as_posix(): folder / name for name in names}
+
+
+def _altered_files(folder: Path, manifest: dict[str, Any]) -> list[Path]:
+    digests = {folder / name: digest for name, digest in manifest.get("files", {}).items()}
+    return [
+        path
+        for path, digest in digests.items()
+        if not path.is_file() or file_digest(path) != digest
+    ]
+
+
+def compare_tables(unpacked: Unpacked) -> str:
+    """Says which tables were rebuilt alike. A difference that no correction explains raises."""
+    rebuilt = table_digests(unpacked.study_dir)
+    changed = [name for name, digest in unpacked.tables.items() if rebuilt.get(name) != digest]
+    since = [
+        tables
+        for release, tables in CORRECTED.items()
+        if _numbers(release) > _numbers(unpacked.release)
+    ]
+    if unexplained := [name for name in changed if not any(Path(name).stem in t for t in since)]:
+        raise MedsensError(
+            f"These tables differ from the archived study's: {', '.join(unexplained)}. No "
+            "correction to medsens explains that, so they do not follow from the archive's scores."
+        )
+    same = f"{len(unpacked.tables) - len(changed)} tables are the same as the archived study's."
+    if not changed:
+        return f"All {same}"
+    return (
+        f"{same} These were corrected after medsens {unpacked.release}, as CHANGELOG.md explains: "
+        f"{', '.join(changed)}."
+    )
+
+
+def _numbers(release: str) -> list[int]:
+    return [int(part) for part in release.split(".")[:3]]
 
 
 def unpack(path: Path, into: Path) -> Unpacked:
@@ -92,9 +126,12 @@ def unpack(path: Path, into: Path) -> Unpacked:
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, TypeError):
         raise MedsensError(f"{path} is damaged, or is not a medsens archive.") from None
     study_dir = into / "results" / config.study
+    manifest = read_manifest(study_dir)
+    if altered := _altered_files(study_dir, manifest):
+        raise MedsensError(f"{path} was altered: {altered[0]} is not what the study wrote.")
     configfile = study_dir / "replay.json"
     configfile.write_text(json.dumps(index["config"] | {"replayed": True}), encoding="utf-8")
-    return Unpacked(configfile, study_dir, tables)
+    return Unpacked(configfile, study_dir, tables, manifest["versions"]["medsens"])
 
 
 def _check_places(names: list[str], config: Config, path: Path, into: Path) -> None:

@@ -43,7 +43,7 @@ def fingerprint(script: str, *settings: Any, files: Iterable[str | Path | None] 
     parts = [
         _code_digest(script),
         json.dumps(settings, sort_keys=True, default=_as_json),
-        *(_user_file_digest(Path(name).expanduser()) for name in files if name),
+        *(user_file_digest(Path(name).expanduser()) for name in files if name),
     ]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
@@ -99,7 +99,7 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def _user_file_digest(path: Path) -> str:
+def user_file_digest(path: Path) -> str:
     if not path.is_file():
         return ""
     status = path.stat()

@@ -11,6 +11,7 @@ from typing import Any
 
 from medsens.answers.reader import READER_VERSION
 from medsens.config import Config
+from medsens.jobs.evidence import input_digests
 from medsens.jobs.history import last_run
 from medsens.jobs.stored import file_digest, stored_files
 from medsens.records import RESULTS_FORMAT, DatasetInfo
@@ -69,6 +70,7 @@ def build_manifest(
             name: file_digest(benchmarks.parent / name)
             for name in stored_files(benchmarks.parent, config)
         },
+        "inputs": input_digests(config),
         "config": config.reported_settings(),
     }
 

@@ -1,0 +1,100 @@
+"""Whether a folder's results are still those of a config, so that no gate passes on old ones."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from medsens.conditions.review import marks_fingerprint, review_folder
+from medsens.config import Config
+from medsens.config.load import parse_config
+from medsens.errors import MedsensError
+from medsens.jobs.fingerprint import user_file_digest
+from medsens.jobs.history import last_run
+from medsens.jobs.receipts import checkpoint_files
+from medsens.own_code import source_files
+
+_AGAIN = "Run the study again; only what changed is done."
+
+
+def input_digests(config: Config) -> dict[str, str]:
+    """Of every file that a setting names, and of what people marked on the study's sheets."""
+    files: list[Path] = []
+    for value in _leaves(config.reported_settings()).values():
+        for text in map(str, value if isinstance(value, list) else [value]):
+            path = os.path.expanduser(text)
+            if os.path.isfile(path):
+                files.append(Path(text))
+            elif os.path.isfile(os.path.join(path, "config.json")):
+                files += checkpoint_files(text)
+            elif re.fullmatch(r"(.+\.py|[A-Za-z_][\w.]*):[A-Za-z_]\w*", text):
+                files += map(Path, map(os.path.relpath, source_files(text)))
+    digests = {file.as_posix(): user_file_digest(file.expanduser()) for file in files}
+    reviews = review_folder(config.study)
+    return digests | {reviews.as_posix(): marks_fingerprint(reviews, config.read.encoding)}
+
+
+def read_manifest(study_dir: Path) -> dict[str, Any]:
+    """That of the folder's last run, which must have finished."""
+    path = study_dir / "manifest.json"
+    manifest = json.loads(path.read_bytes()) if path.is_file() else None
+    if last_run(study_dir) not in ("", (manifest or {}).get("run")):
+        raise MedsensError(
+            f"The last run in {study_dir} did not finish, so any results there are an earlier "
+            f"run's, and not this config's. {_AGAIN}"
+        )
+    if manifest is None:
+        raise MedsensError(f"There is no finished study in {study_dir}. Run it first.")
+    return manifest
+
+
+def stored_config(manifest: dict[str, Any]) -> Config:
+    settings = manifest["config"]
+    # The manifest defines only the models that ran.
+    skip = [name for name in settings["curves"]["skip"] if name in settings["models"]]
+    return parse_config(settings | {"curves": settings["curves"] | {"skip": skip}})
+
+
+def check_settings(study_dir: Path, manifest: dict[str, Any], config: Config) -> None:
+    then, now = (_deciding(one) for one in (stored_config(manifest), config))
+    if changed := [key for key in then | now if then.get(key) != now.get(key)]:
+        raise MedsensError(
+            f"The results in {study_dir} are not this config's: {_listed(changed)} changed. "
+            f"{_AGAIN} If the run had --config or --configfile, give the same here."
+        )
+
+
+def check_inputs(study_dir: Path, manifest: dict[str, Any]) -> None:
+    """A file that is not here, as beside results that were copied, has not changed."""
+    then, now = manifest.get("inputs", {}), input_digests(stored_config(manifest))
+    if changed := [name for name, digest in then.items() if now.get(name, digest) != digest]:
+        raise MedsensError(
+            f"The results in {study_dir} are not this config's: {_listed(changed)} changed since "
+            f"the run. {_AGAIN}"
+        )
+
+
+def _deciding(config: Config) -> dict[str, Any]:
+    settings = config.reported_settings()
+    settings["curves"] = {"questions": config.curves.questions, "models": config.curve_models}
+    return _leaves(settings)
+
+
+def _leaves(settings: dict[str, Any]) -> dict[str, Any]:
+    def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
+        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+            value = dict(enumerate(value, 1))
+        if isinstance(value, dict):
+            for key, item in value.items():
+                yield from walk(f"{name}.{key}" if name else key, item)
+        else:
+            yield name, value
+
+    return dict(walk("", settings))
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - 4} more" if names[4:] else ""
+    return ", ".join(f"`{name}`" for name in names[:4]) + more
