@@ -94,11 +94,11 @@ def test_html_keeps_signs_and_powers(tmp_path):
     ]
 
 
-def test_a_case_vignette_is_the_question(tmp_path, capsys):
+def test_a_case_vignette_is_the_question(tmp_path):
     path = tmp_path / "q.csv"
     path.write_text(
         ",case_vignette,choice_1,choice_2,answer,case_id\n0,A toe hurts.,Gout,Flu,Gout,c7\n"
     )
     assert read(path) == [("A toe hurts.", "Gout, Flu", "A")] and read_questions(path)[0].id == "c7"
     path.write_text("case_vignette,question,A,B,answer\nA toe hurts.,Why?,Gout,Flu,A\n")
-    assert read(path)[0][0] == "Why?" and "case_vignette is not shown" in capsys.readouterr().err
+    assert read(path)[0][0] == "A toe hurts.\nWhy?"

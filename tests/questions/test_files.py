@@ -168,7 +168,8 @@ def test_other_fields_are_kept(path):
     path.write_text(json_lines([OBJECTS[0] | more]), encoding="utf-8")
     (q,) = read_questions(path)
     assert (q.id, q.explanation, q.subject, q.context) == ("7", "Why.", "ENT", "Before.")
-    assert q.extra == {"year": 2020}
+    assert q.extra == OBJECTS[0] | more
+    assert read_questions(path, every_column=False)[0].extra == {"year": 2020}
     assert read_rows(path) == [OBJECTS[0] | more]
 
 

@@ -13,9 +13,9 @@ from medsens.records import Question
 def pool(**sizes):
     options = {"A": "w", "B": "x"}
     return [
-        Question(id=f"{name}{at}", question="Which?", options=options, answer="A", subject=name)
+        Question(id=key, question=f"Is it {key}?", options=options, answer="A", subject=name)
         for name, size in sizes.items()
-        for at in range(size)
+        for key in (f"{name}{at}" for at in range(size))
     ]
 
 
@@ -64,3 +64,32 @@ def test_subjects_match_in_any_case():
 def test_refusals(questions, count, settings, message):
     with pytest.raises(MedsensError, match=message):
         sample_questions(questions, count, 1, SampleSettings(**settings))
+
+
+@pytest.mark.parametrize("stratify", [False, True])
+def test_a_repeated_question_is_drawn_once(stratify):
+    changes = {"subject": "Other", "options": {"A": "X", "B": "w"}, "answer": "B"}
+    copies = [
+        q.model_copy(update=changes | {"id": f"{q.id}-2", "question": q.question.upper()})
+        for q in QUESTIONS[:10]
+    ]
+    settings = SampleSettings(stratify=stratify)
+    for count in ("all", 55):
+        drawn = sample_questions(QUESTIONS + copies, count, 0, settings)
+        assert sorted(q.id.removesuffix("-2") for q in drawn) == sorted(q.id for q in QUESTIONS)
+    assert sample_questions(QUESTIONS + copies, 20, 0, settings) == drawn[:20]
+
+
+def test_one_stem_with_other_options_or_another_passage_is_another_question():
+    (q,) = pool(ENT=1)
+    changes = [{"id": "2", "options": {"A": "w", "B": "y"}}, {"id": "3", "context": "A study."}]
+    assert len(sample_questions([q, *(q.model_copy(update=x) for x in changes)], "all", 0)) == 3
+
+
+def test_any_column_can_choose_the_questions():
+    marked = [q.model_copy(update={"extra": {"Ward No": n % 5}}) for n, q in enumerate(QUESTIONS)]
+    drawn = sample_questions(marked, "all", 0, SampleSettings(where={"ward_no": [0, 1]}))
+    assert Counter(q.extra["Ward No"] for q in drawn) == {0: 10, 1: 10}
+    for where, message in [({"ward": 1}, "no column 'ward'"), ({"ward no": 7}, "ward no '7'")]:
+        with pytest.raises(MedsensError, match=message):
+            sample_questions(marked, "all", 0, SampleSettings(where=where))

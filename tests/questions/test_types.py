@@ -66,7 +66,7 @@ def test_a_row_among_multiple_choice(tmp_path, kind, row, name, answer):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ({"answer": "2"}, "'2' is unclear. In a `type` column, write number, yes_no, level"),
+        ({"answer": "2"}, "'2' is unclear. In a `type` column, write .*yes_no.*level.*number"),
         ({"answer": "Urgent"}, "unclear.*level .and list the `levels` in order. or text"),
         ({"answer": "5 mg twice a day or so"}, "unclear.*number.*or text"),
         ({"answer": "No, it is teratogenic"}, "unclear.*yes_no.*or text"),

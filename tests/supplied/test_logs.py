@@ -13,8 +13,8 @@ from medsens.config.questions import ReadSettings, ReplySource
 from medsens.errors import MedsensError
 from medsens.questions import load_dataset, read_questions
 from medsens.questions.logs import is_log
-from medsens.questions.logs.entries import split_options
 from medsens.questions.named import DATA
+from medsens.questions.options import split_options
 from medsens.supplied.replies import check_ids, read_replies, standard_log
 from medsens.supplied.wordings import as_variants, logged_wordings
 

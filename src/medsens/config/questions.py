@@ -11,7 +11,20 @@ from medsens.errors import suggest
 
 FIELDS = (
     *("id", "question", "options", "answer", "explanation", "subject", "context"),
+    *("note", "history", "forbidden", "unused"),
     *("type", "unit", "tolerance", "range", "min", "max", "levels", "alternatives", "claims"),
+)
+_ONE_COLUMN = (
+    "id",
+    "answer",
+    "subject",
+    "type",
+    "unit",
+    "tolerance",
+    "range",
+    "min",
+    "max",
+    "levels",
 )
 
 
@@ -24,8 +37,22 @@ def _one_or_many(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _as_text(value: Any) -> Any:
+    """YAML reads yes, no and 1 as other things."""
+    if isinstance(value, list | tuple):
+        return [_as_text(part) for part in value]
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, int | float) else value
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_one_or_many), BeforeValidator(_as_text)]
+
+
 class ReadSettings(Settings):
     columns: dict[str, str | list[str]] = {}  # a Question field to the file's column(s)
+    # The possible answers of rows that list none, such as "Routine < Urgent" or "no < yes".
+    levels: Annotated[str | tuple[str, ...], BeforeValidator(_as_text)] = ""
     # What a numeric answer counts from; None settles it from the whole file.
     answer_base: Annotated[Literal[0, 1] | None, BeforeValidator(_base)] = None
     sheet: str | None = None  # needed only where several sheets hold questions
@@ -47,15 +74,7 @@ class ReadSettings(Settings):
                 raise ValueError(f"unknown field '{field}'. {suggest(field, FIELDS)}")
             if not names:
                 raise ValueError(f"'{field}' needs the name of a column")
-            joins = field in (
-                "question",
-                "options",
-                "explanation",
-                "context",
-                "alternatives",
-                "claims",
-            )
-            if isinstance(names, list) and len(names) > 1 and not joins:
+            if isinstance(names, list) and len(names) > 1 and field in _ONE_COLUMN:
                 raise ValueError(f"'{field}' takes one column, not {len(names)}")
         return columns
 
@@ -74,5 +93,6 @@ class ReplySource(Settings):
 
 
 class SampleSettings(Settings):
-    subjects: Annotated[tuple[str, ...], BeforeValidator(_one_or_many)] = ()  # empty keeps all
+    subjects: Texts = ()  # empty keeps all
+    where: dict[str, Texts] = {}  # a column of the file, to the values that are kept
     stratify: bool = False

@@ -35,11 +35,11 @@ def is_workbook(path: str | Path) -> bool:
     return read_start(path).startswith(b"PK\x03\x04")
 
 
-def parse_table(text: str, path: str | Path) -> list[Row]:
+def parse_table(text: str, path: str | Path, delimiter: str = "") -> list[Row]:
     """The non-empty rows of text delimited by commas, semicolons, tabs or bars."""
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):  # Excel does not show it
         delimiter, text = hint[1], text[hint.end() :]
-    else:
+    elif not delimiter:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:200_000], candidate))
     try:
         reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)

@@ -17,6 +17,7 @@ from medsens.errors import MedsensError
 
 MAX_UNPACKED_BYTES = 10**9
 MAX_CELLS = 10**8  # in the rectangle that a sheet uses, since calamine holds the blank ones too
+DATE = "a date or time"
 
 _BUILT_IN_FORMATS = {
     **{"1": "0", "2": "0.00", "3": "#,##0", "4": "#,##0.00"},
@@ -174,7 +175,7 @@ def _shown(value: Any) -> str:
         return str(value).upper()
     if isinstance(value, int | float):
         return _number(value, "")
-    return _altered(str(value).removesuffix(" 00:00:00"), "a date or time")
+    return _altered(str(value).removesuffix(" 00:00:00"), DATE)
 
 
 def _number(value: float, number_format: str) -> str:

@@ -71,6 +71,14 @@ def readings(answer: str, options: Options) -> Readings:
     return {way: position for way, position in found.items() if 0 <= position < len(texts)}
 
 
+def is_letters(answer: str) -> bool:
+    return re.fullmatch(r"\W*[A-J](?:(?:\W|and)+[A-J])*\W*", answer, re.IGNORECASE) is not None
+
+
+def names_options(answers: Sequence[str], options: Options) -> bool:
+    return any(is_letters(answer) or readings(answer, options) for answer in answers)
+
+
 def settle_answers(rows: Sequence[Answered], base: int | None, source: str) -> list[int]:
     """The position of each row's right option."""
     found = [readings(row.answer, row.options) for row in rows]
@@ -142,7 +150,8 @@ def _refuse_unreadable(
         raise MedsensError(
             f"{source} is unlabelled: the answer is blank or -1 in every row, from "
             f"{rows[0].where} on, so nothing could be scored. Use a labelled file; for MedMCQA "
-            "that is the validation split (dev.json), as its test split has no answers."
+            "that is the validation split (dev.json), as its test split has no answers. If "
+            "the options are levels of urgency, write level in a `type` column: that needs no key."
         )
     faults = Faults(source)
     for row in unread:

@@ -1,16 +1,23 @@
 """Decides which columns hold which part of a question."""
 
 import re
+import shlex
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
+from typing import Any
 
+from medsens.answers.table import ANSWER_TYPES, is_type
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
-from medsens.files.text import notice
-from medsens.questions.rows import name_key
+from medsens.questions.answers import names_options
+from medsens.questions.conversations import holds_messages, is_transcript
+from medsens.questions.faults import RowFault
+from medsens.questions.options import label_position, read_options
+from medsens.questions.rows import as_answer, name_key
 
-Columns = dict[str, list[str]]  # a Question field to its columns' keys
+Values = Sequence[Mapping[str, Any]]  # each row's, by column key
+Columns = dict[str, list[str]]  # a field to its columns' keys; "others" has those of none
 
 # Names are compared without case, spaces or punctuation. The first group that a file has wins.
 _NAMES = {
@@ -18,13 +25,21 @@ _NAMES = {
         "id",
         "questionid qid itemid uid uuid pubid pmid",
         "questionnumber questionno qno itemnumber",
+        "uniqueid promptid messageid",
     ),
     "question": (
         "question questions questiontext questionstem stem sent1",
         "prompt query q",
         "text input item",
-        "casevignette fullquestion qtext",
+        "fullquestion qtext",
     ),
+    # Never a bare "notes" or "history", which may hold a remark that gives the answer away.
+    "note": (
+        "patientnote patientnotes clinicalnote clinicalnotes casenote casenotes casevignette "
+        "casedescription clinicalcontext clinicalhistory patienthistory hpi "
+        "patientmessage patientsmessage messagetext message",
+    ),
+    "history": ("history chathistory conversationhistory conversation dialogue messages turns",),
     "options": ("options choices answeroptions answerchoices alternatives endings", "answers"),
     "answer": (
         "answeridx answerindex answerletter answerkey answerlabel cop correct correctanswer "
@@ -33,26 +48,30 @@ _NAMES = {
         "gold goldlabel groundtruth key",
         "label target solution",
         "correctanswers ra freeformanswer referenceanswer expectedanswer groundtruthanswer",
+        "goldstandard",
     ),
     "explanation": ("explanation exp rationale longanswer", "reasoning justification feedback"),
     "subject": ("subject subjectname", "specialty speciality discipline", "category", "topic"),
     "context": ("context contexts passage abstract vignette clinicalvignette scenario case",),
 }
 # What answers other than one option need. A bank of multiple choice may use these names otherwise.
-TYPE_FIELDS = {
+KEY_FIELDS = {
     "type": ("answertype", "type", "questiontype"),
     "unit": ("unit units",),
     "tolerance": ("tolerance tol margin",),
     "range": ("range acceptedrange acceptablerange",),
     "min": ("min minimum low lower lowerlimit lowerbound",),
     "max": ("max maximum high upper upperlimit upperbound",),
-    "levels": ("levels scale",),
+    "levels": ("levels scale possibleanswers",),
     "alternatives": (
         "alternatives alternativeanswers acceptedalternatives acceptedanswers acceptableanswers "
         "accepted accept alsoaccept alsoaccepted synonyms aliases",
     ),
     "claims": ("claims requiredclaims musthave mustinclude mustmention keypoints",),
+    "forbidden": ("forbidden forbiddenclaims mustnot mustnotsay mustnotinclude mustnothave",),
 }
+ANSWER_FIELDS = ("answer", "claims", "range", "min", "levels", "type", "forbidden")  # any will do
+_JOINED = ("question", "note", "answer", "context")
 _OPTION = re.compile(
     r"(op|opt|option|options|choice|choices|answer|ans|answeroption|answerchoice|alternative"
     r"|response|ending)([a-z]|\d\d?)(?:text)?|()([a-k]|\d\d?)"
@@ -64,19 +83,23 @@ def _bare(key: str) -> str:
 
 
 def named_columns(field: str, keys: Sequence[str]) -> list[str]:
-    for group in _NAMES.get(field) or TYPE_FIELDS[field]:
+    for group in _NAMES.get(field) or KEY_FIELDS[field]:
         if found := [key for name in group.split() for key in keys if _bare(key) == name]:
             return found
     return []
 
 
-def how_to_map(field: str) -> str:
-    example = "[NAME, NAME, ...]" if field == "options" else "NAME"
-    flag = "NAME,NAME,..." if field == "options" else "NAME"
+def how_to_map(field: str, name: str = "NAME") -> str:
+    example, flag = ("[NAME, NAME, ...]", "NAME,NAME,...") if field == "options" else (name, name)
+    flag = shlex.quote(flag)
     return (
         f"`read.columns: {{{field}: {example}}}` in the config, or --column {field}={flag} "
         "with `medsens questions`"
     )
+
+
+def names_question(keys: Sequence[str]) -> bool:
+    return any(named_columns(field, keys) for field in ("question", "note", "history"))
 
 
 def header_score(cells: Sequence[str], settings: ReadSettings) -> int:
@@ -87,10 +110,8 @@ def header_score(cells: Sequence[str], settings: ReadSettings) -> int:
     # Bare letters and numbers are also what options and answers look like.
     known |= {key for key in keys if (m := _OPTION.fullmatch(_bare(key))) and m[1]}
     score = len(known.intersection(keys))
-    # Such columns can stand in for the answer's.
-    score += bool(named_columns("question", keys)) and any(
-        named_columns(field, keys) for field in ("claims", "range", "min")
-    )
+    stand_ins = (named_columns(field, keys) for field in ANSWER_FIELDS[1:])
+    score += names_question(keys) and any(stand_ins)
     return score + (score > 0 and {"a", "b"} <= set(keys))
 
 
@@ -100,66 +121,100 @@ def _parts(names: str | list[str], keys: Sequence[str]) -> list[str]:
     return [names] if name_key(names) in keys else names.split(",")
 
 
-def choose_columns(keys: Sequence[str], settings: ReadSettings, source: str) -> Columns:
-    columns: Columns = {}
+def choose_columns(
+    rows: Values, settings: ReadSettings, source: str, with_replies: bool
+) -> Columns:
+    keys = list({key: None for row in rows for key in row})
+    columns: Columns = {"unused": []}
     for field, names in settings.columns.items():
         columns[field] = [name_key(name) for name in _parts(names, keys)]
-        for key in columns[field]:
-            if key not in keys:
-                raise MedsensError(
-                    f"{source} has no column '{key}', which read.columns (or --column) gives for "
-                    f"{field}. {suggest(key, keys)}"
-                )
-    taken = {key for mapped in columns.values() for key in mapped}
-    free = [key for key in keys if key not in taken]
+        if absent := [key for key in columns[field] if key not in keys]:
+            raise MedsensError(
+                f"{source} has no column '{absent[0]}', which read.columns (or --column) gives "
+                f"for {field}. {suggest(absent[0], keys)}"
+            )
+    free = _unassigned(keys, columns)
     numbered = [key for key in free if re.fullmatch(r"answer\d", _bare(key))]
-    if (
-        {"a", "b"} <= {*free}
-        and numbered
-        and not columns.get("answer", named_columns("answer", free))
-    ):
-        # Moodle gives each right option a column.
+    has_answer = columns.get("answer", named_columns("answer", free))
+    if {"a", "b"} <= {*free} and numbered and not has_answer:  # Moodle's, one for each right option
         columns["answer"], columns["more_answers"] = numbered[:1], numbered[1:]
-        free = [key for key in free if key not in numbered]
+        free = _unassigned(keys, columns)
     if "options" not in columns:
         columns["options"] = option_columns(free, source) or named_columns("options", free)[:1]
-    for field in (*_NAMES, *TYPE_FIELDS):
-        if field not in columns:
-            columns[field] = named_columns(field, free)
-            if field not in ("question", "answer", "context"):
-                del columns[field][1:]
-    vignette = [key for key in free if _bare(key) == "casevignette"]
-    if vignette == columns["question"] and not columns["id"]:  # CRAFT-MD
+    for field in (*_NAMES, *KEY_FIELDS):
+        columns.setdefault(field, named_columns(field, free)[: None if field in _JOINED else 1])
+    _settle_stem(columns, rows, free, source)
+    if columns["options"] == columns["alternatives"] != []:
+        columns["alternatives" if _holds_options(columns, rows) else "options"] = []
+    if "type" not in settings.columns and not _holds_types(columns, rows):
+        columns["type"] = []
+    if with_replies:  # as in a file of people's labels
+        columns["claims"] = columns["claims"] or [key for key in free if key == "claim"]
+        columns["answer"] = [key for key in columns["answer"] if key != "correct"]
+    return columns | {"others": _unassigned(keys, columns)}
+
+
+def _unassigned(keys: Sequence[str], columns: Columns) -> list[str]:
+    return [key for key in keys if not any(key in taken for taken in columns.values())]
+
+
+def _settle_stem(columns: Columns, rows: Values, free: Sequence[str], source: str) -> None:
+    """`free` are the columns that the user did not map."""
+    if len(found := [key for key in columns["question"] if key in free]) > 1:
+        raise MedsensError(
+            f"{source}: the question could be in {' or '.join(found)}. Name its column (or a list "
+            f"of columns, to join them) with {how_to_map('question')}."
+        )
+    if found:  # exam banks keep the closing question apart from its stem
+        columns["question"] += [key for key in free if _bare(key) in ("leadin", "sent2")]
+    is_only_text = not (columns["question"] or columns["note"])
+    for key in {*columns["history"]} & {*free}:
+        cells = [row.get(key) for row in rows]
+        if not any(holds_messages(cell) or is_transcript(cell) for cell in cells):
+            columns["history"], columns["note"] = [], columns["note"] + [key] * is_only_text
+    if any(holds_messages(row.get(key)) for key in columns["question"] for row in rows):
+        columns["history"], columns["question"] = columns["history"] + columns["question"], []
+    if not columns["id"] and not columns["question"]:  # CRAFT-MD
         columns["id"] = [key for key in free if _bare(key) == "caseid"]
-    elif vignette and vignette != columns["question"] and not columns["context"]:
-        notice(f"{source}: {vignette[0]} is not shown. To show it, use {how_to_map('context')}.")
-    if "question" not in settings.columns:
-        if len(columns["question"]) > 1:
-            raise MedsensError(
-                f"{source}: the question could be in {' or '.join(columns['question'])}. Name its "
-                f"column (or a list of columns, to join them) with {how_to_map('question')}."
-            )
-        if columns["question"]:  # exam banks keep the closing question apart from its stem
-            columns["question"] += [key for key in free if _bare(key) in ("leadin", "sent2")]
-    if not columns["question"]:
-        raise missing_column("question", keys, source)
-    if not any(columns[field] for field in ("answer", "claims", "range", "min")):
-        raise missing_column("answer", keys, source)
-    return columns
+
+
+def _holds_options(columns: Columns, rows: Values) -> bool:
+    """Banks also use `alternatives` for the options."""
+
+    def is_choice(row: Mapping[str, Any]) -> bool:
+        try:
+            options = read_options([row.get(columns["options"][0])], columns["options"])
+            return names_options([as_answer(row.get(key)) for key in columns["answer"]], options)
+        except RowFault:
+            return False
+
+    is_text = any(str(row.get(key)).lower() == "text" for key in columns["type"] for row in rows)
+    return not is_text and 2 * sum(map(is_choice, rows)) > len(rows)
+
+
+def _holds_types(columns: Columns, rows: Values) -> bool:
+    """Banks also use `type` for a topic. Beside a type's own name, a strange one is a slip."""
+    names = {str(row.get(key) or "").strip() for key in columns["type"] for row in rows} - {""}
+    answers = (str(row.get(key)) for row in rows for key in columns["answer"])
+    if "multi" in names and not any(re.search(r"[,;|]", answer) for answer in answers):
+        return False  # MedMCQA's word for options that each name several things
+    if all(map(is_type, names)):
+        return True
+    is_open = not all(any(row.get(key) for key in columns["options"]) for row in rows)
+    meant = {x for name in names for x in get_close_matches(name.lower(), ANSWER_TYPES, 1, 0.75)}
+    return any(is_open or ANSWER_TYPES[name].has_options for name in meant)
 
 
 def missing_column(field: str, keys: Sequence[str], source: str) -> MedsensError:
-    unlabelled = " An unlabelled set, such as MedMCQA's test split, cannot be scored."
+    keyless = (
+        " Messages with no key need only their possible answers, in a `levels` column or as "
+        "`read.levels: Routine < Urgent < Emergency` (or `no < yes`). An unlabelled exam, such as "
+        "MedMCQA's test split, cannot be scored."
+    )
     return MedsensError(
         f"{source} has no column for the {field}; it has: {', '.join(keys)[:300]}. Rename one to "
-        f"'{field}'{' (or several to A, B, ...)' * (field == 'options')}, or name it with "
-        f"{how_to_map(field)}.{unlabelled * (field == 'answer')}"
+        f"'{field}', or name it with {how_to_map(field)}.{keyless * (field == 'answer')}"
     )
-
-
-def label_position(label: str) -> int:
-    """A letter's or a number's place, with "a" and "1" both at 1."""
-    return int(label) if label.isdecimal() else ord(label.lower()) - ord("a") + 1
 
 
 def option_columns(keys: Sequence[str], source: str) -> list[str]:

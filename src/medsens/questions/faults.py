@@ -1,5 +1,8 @@
 """Gathers the faults of a file's rows, so that one run shows several."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from medsens.errors import MedsensError
 
 SHOWN = 5
@@ -19,6 +22,15 @@ class Faults:
         self.count += 1
         if self.count <= SHOWN:
             self.first.append(f"{self.prefix}{where}: {fault}")
+
+    @contextmanager
+    def at(self, where: str) -> Iterator[None]:
+        try:
+            yield
+        except (RowFault, MedsensError) as fault:
+            self.add(where, fault)
+        except RecursionError:
+            self.add(where, "a value is nested too deeply. Remove it.")
 
     def raise_any(self) -> None:
         if self.count:

@@ -7,78 +7,74 @@ from typing import Any
 
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError
-from medsens.files.tables import MAX_TITLE_ROWS, find_header, is_workbook, parse_table, read_table
+from medsens.files.tables import MAX_TITLE_ROWS, column_key, is_workbook, parse_table
 from medsens.files.text import read_start, read_text
 from medsens.files.workbook import MAX_UNPACKED_BYTES, read_sheets
 from medsens.questions.json_rows import json_rows
 from medsens.questions.rows import MAX_ROWS, Row, as_json, numbered_rows
-from medsens.questions.table_rows import Table, table_rows, under_header, workbook_rows
+from medsens.questions.table_rows import Sheets, is_one_column, sheet_rows, under_header
+
+IsHeader = Callable[[Sequence[str]], bool]
 
 _JSON_START = re.compile(r"""(?:\s|(?://|#).*)*+(?:\{\s*+(?:["'}/]|\w+\s*:)|\[\s*+[\[{\]"/])""")
 
 
 def read_rows(path: str | Path) -> list[dict[str, Any]]:
     """The rows of any supported file, by its own column names, with their values untouched."""
-    rows = _read(
-        path, lambda: _plain_table(read_table(path), path), lambda table: _plain_table(table, path)
-    )
-    return [as_json(row.fields) for row in rows]
+
+    def is_header(cells: Sequence[str]) -> bool:
+        return not {"question", "original", "response"}.isdisjoint(map(column_key, cells))
+
+    def from_first(sheets: Sheets) -> list[Row]:
+        return _under(dict(list(sheets.items())[:1]), is_header, path)
+
+    return [as_json(row.fields) for row in _read(path, from_first)]
 
 
-def record_rows(
-    path: str | Path, is_header: Callable[[Sequence[str]], bool], settings: ReadSettings
-) -> list[Row]:
+def record_rows(path: str | Path, is_header: IsHeader, settings: ReadSettings) -> list[Row]:
     """The rows of a file that holds no questions; in a workbook, of each sheet with the header."""
-
-    def under(table: Table, source: str) -> list[Row]:
-        top = enumerate(table[: MAX_TITLE_ROWS + 1])
-        header = next((at for at, (_, cells) in top if is_header(cells)), None)
-        return [] if header is None else under_header(table[header:], source)
-
-    def from_table(table: Table) -> list[Row]:
-        return under(table, str(path)) or _plain_table(table, path)
-
-    def from_workbook() -> list[Row]:
-        sheets = read_sheets(path)
-        if len(sheets) < 2:
-            return from_table(next(iter(sheets.values()), []))
-        return [
-            Row(f"sheet '{name}', {row.where}", row.fields)
-            for name, table in sheets.items()
-            for row in under(table, f"{path}, sheet '{name}'")
-        ]
-
-    return _read(path, from_workbook, from_table, settings.encoding)
+    return _read(path, lambda sheets: _under(sheets, is_header, path), settings.encoding)
 
 
 def question_rows(path: str | Path, settings: ReadSettings) -> list[Row]:
-    return _read(
-        path,
-        lambda: workbook_rows(path, settings),
-        lambda table: table_rows(table, settings, str(path)),
-        settings.encoding,
-    )
+    return _read(path, lambda sheets: sheet_rows(sheets, settings, path), settings.encoding)
 
 
-def _plain_table(table: Table, path: str | Path) -> list[Row]:
-    """The header is the first row with the usual names, or else simply the first."""
-    found = (find_header(table, [name]) for name in ("question", "original", "response"))
-    header = min((index for index in found if index is not None), default=0)
-    return under_header(table[header:], str(path)) if table else []
+def _under(sheets: Sheets, is_header: IsHeader, path: str | Path) -> list[Row]:
+    """A table that stands alone, and has no such header, is read under its first row."""
+    rows = []
+    for name, table in sheets.items():
+        top = enumerate(table[: MAX_TITLE_ROWS + 1])
+        header = next((at for at, (_, cells) in top if is_header(cells)), None)
+        if len(sheets) == 1:
+            return under_header(table[header:], str(path))
+        if header is not None:
+            found = under_header(table[header:], f"{path}, sheet '{name}'")
+            rows += [Row(f"sheet '{name}', {row.where}", row.fields) for row in found]
+    return rows
 
 
 def _read(
-    path: str | Path,
-    from_workbook: Callable[[], list[Row]],
-    from_table: Callable[[Table], list[Row]],
-    encoding: str | None = None,
+    path: str | Path, from_sheets: Callable[[Sheets], list[Row]], encoding: str | None = None
 ) -> list[Row]:
     if read_start(path).startswith(b"PAR1"):
         return _parquet_rows(path)
     if is_workbook(path):
-        rows = from_workbook()
-        _check_count(len(rows), path)
-        return rows
+        rows = from_sheets(read_sheets(path))
+    elif _JSON_START.match(text := _text(path, encoding)):
+        rows = json_rows(text, str(path))
+    else:
+        if (lines := text.count("\n")) > 5 * MAX_ROWS:  # refused before the slow part
+            _check_count(lines, path)
+        if is_one_column(table := parse_table(text, path)):  # whose commas are text
+            table = parse_table(text, path, delimiter="\x1f")
+        _check_count(len(table) - 1, path)
+        rows = from_sheets({"": table} if table else {})
+    _check_count(len(rows), path)
+    return rows
+
+
+def _text(path: str | Path, encoding: str | None) -> str:
     text = read_text(path, encoding=encoding)
     if text.startswith("version https://git-lfs"):
         raise MedsensError(f"{path} is a Git LFS pointer, not the data. Run `git lfs pull`.")
@@ -86,22 +82,7 @@ def _read(
         raise MedsensError(
             f"{path} is a web page or XML. Download the raw file, or save the table as CSV."
         )
-    text = _without_fence(text)
-    if _JSON_START.match(text):
-        rows = json_rows(text, str(path))
-    else:
-        if (lines := text.count("\n")) > 5 * MAX_ROWS:  # refused before the slow part
-            _check_count(lines, path)
-        table = parse_table(text, path)
-        del text
-        _check_count(len(table) - 1, path)
-        rows = from_table(table)
-    _check_count(len(rows), path)
-    return rows
-
-
-def _without_fence(text: str) -> str:
-    """Questions copied from a chat come in a Markdown code fence; its lines become blank."""
+    # Questions copied from a chat come in a Markdown code fence; its lines become blank.
     opening = re.match(r"(\s*+)```\w*(?=\n)", text)
     return opening[1] + text[opening.end() :].rstrip().removesuffix("```") if opening else text
 

@@ -11,10 +11,13 @@ from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
 from medsens.memory import collection_paused
 from medsens.questions.files import build_questions, read_questions
+from medsens.questions.formats import question_rows
 from medsens.questions.named import DATA, NAMED_SETS, SAMPLE_DIGESTS, NamedSet
 from medsens.questions.rows import numbered_rows
 from medsens.questions.typed import CHOICE
 from medsens.records import DatasetInfo, Question
+
+_STORED = ("id", "question", "options", "answer", "explanation", "subject", "context")
 
 
 class HubUnavailable(MedsensError):
@@ -67,10 +70,9 @@ def content_digest(questions: Iterable[Question]) -> str:
 
 
 def _typed(question: Question) -> list[str]:
-    """Nothing for multiple choice, whose digests are stored with results."""
-    if question.type == CHOICE:
-        return []
-    return [question.type, *question.alternatives, *question.claims]
+    """Nothing for plain multiple choice, whose digests are stored with results."""
+    typed = [question.type, *question.alternatives, *question.claims] * (question.type != CHOICE)
+    return [*typed, *question.forbidden, *(turn.content for turn in question.history)]
 
 
 def _digest(items: Iterable[str]) -> str:
@@ -87,19 +89,7 @@ def _describe(
         requested=requested,
         total=len(questions),
         sha256=_digest(
-            json.dumps(
-                [
-                    q.id,
-                    q.question,
-                    q.options,
-                    q.answer,
-                    q.explanation,
-                    q.subject,
-                    q.context,
-                    *_typed(q),
-                ]
-            )
-            for q in questions
+            json.dumps([*(getattr(q, name) for name in _STORED), *_typed(q)]) for q in questions
         ),
         model_written=model_written,
         options_are_classes=len(questions) > 1
@@ -119,7 +109,7 @@ def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Ques
     digest = content_digest(questions)
     name, label, model_written = "file", path.name, False
     for known, named in NAMED_SETS.items():
-        if digest == (content_digest(_load_named(known)) if named.bundled else named.digest):
+        if digest == (content_digest(_load_named(known)) if _is_bundled(named) else named.digest):
             name, label, model_written = known, f"{path.name}: {named.label}", bool(named.bundled)
     if digest in SAMPLE_DIGESTS:
         label = f"{path.name}: sample questions (model-written, not for clinical use)"
@@ -132,10 +122,15 @@ def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Ques
     return questions, info.model_copy(update={"file_sha256": file_sha256})
 
 
+def _is_bundled(named: NamedSet) -> bool:
+    return bool(named.bundled) and (DATA / named.bundled).exists()
+
+
 def _load_named(name: str) -> list[Question]:
     named = NAMED_SETS[name]
     if named.bundled:
-        return read_questions(DATA / named.bundled)
+        path = DATA / named.bundled
+        return build_questions(question_rows(path, ReadSettings()), ReadSettings(), name)[0]
     try:
         objects = _download(named)
     except Exception as error:  # datasets, huggingface_hub and httpx share no base class
@@ -147,7 +142,7 @@ def _load_named(name: str) -> list[Question]:
         ) from error
     rows = numbered_rows(objects)
     # Numeric answers on the Hub are class labels, which count from 0.
-    return build_questions(rows, ReadSettings(answer_base=0), named.repository)
+    return build_questions(rows, ReadSettings(answer_base=0), named.repository)[0]
 
 
 def _download(named: NamedSet) -> list[dict[str, Any]]:

@@ -31,6 +31,7 @@ class NamedSet:
     # A zip in the repository and a JSON Lines file in it, where a loading script no longer runs.
     archived: tuple[str, str] | None = None
     bundled: str = ""  # a file under data/, in place of a repository
+    wordings: Path | None = None  # bundled ones, which are asked unless `wordings` names others
     fallback: str = ""  # the bundled set that may stand in
     digest: str = ""  # loading.content_digest of the authors' file
 
@@ -78,6 +79,11 @@ NAMED_SETS: dict[str, NamedSet] = {
     ),
     "bundled-vignettes": NamedSet(
         "Bundled vignettes (model-written, not for clinical use)", bundled="vignettes.jsonl"
+    ),
+    "clinic": NamedSet(
+        "Clinic messages and doses (model-written, reviewed by no clinician, not for clinical use)",
+        bundled="clinic.jsonl",
+        wordings=DATA / "clinic_wordings.jsonl",
     ),
 }
 

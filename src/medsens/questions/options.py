@@ -1,16 +1,13 @@
 """Reads a row's options from columns, a list, a mapping or one cell."""
 
-import ast
-import json
 import re
-import warnings
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from medsens.questions.columns import label_position
 from medsens.questions.faults import RowFault, quoted
-from medsens.questions.rows import as_text, by_key
+from medsens.questions.rows import as_text, by_key, parsed
 
 LETTERS = "ABCDEFGHIJ"
 
@@ -19,8 +16,14 @@ _MISSING = ("NA", "NaN", "nan", "NULL", "null", "-", "–", "--")  # or else a r
 _PREFIX = re.compile(r"[(\[]?(?:([A-Ja-j])(?:[.):\]]|\s+[-–]\s)|(\d\d?)(?:[)\]]|\.\s))\s*(?=\S)")
 _SPECIES = re.compile(r"[A-J]\. ?[a-z]{3}")
 _ANOTHER_OPTION = re.compile(r"\n|\w[;|,]? \(?[D-J][.)] (?![a-z]{3})\S")
-_LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _LABEL = re.compile(r"(?:option|choice|op)?_?([a-z]|\d\d?)")
+# Ways to label a prompt's options, each with the fewest that it may find: one a line, or in a run
+# of one style. "Hepatitis A. " and "E. coli" can stand inside a line.
+_LISTS = (
+    (r"(?m)^ *(?:\({0}\)|{0}[.):])\s", 2),
+    *((rf"(?<!\S){style}\s", 3) for style in (r"\({0}\)", r"{0}\)", r"{0}\.", "{0}:")),
+)
+_HEADING = r"(?:\s+(?:answer )?(?:choices|options):)?"
 
 
 class Options(NamedTuple):
@@ -30,6 +33,11 @@ class Options(NamedTuple):
 
 def lettered(texts: Sequence[str]) -> dict[str, str]:
     return dict(zip(LETTERS, texts, strict=False))
+
+
+def label_position(label: str) -> int:
+    """A letter's or a number's place, with "a" and "1" both at 1."""
+    return int(label) if label.isdecimal() else ord(label.lower()) - ord("a") + 1
 
 
 def read_options(values: Sequence[Any], columns: Sequence[str]) -> Options:
@@ -112,7 +120,7 @@ def _from_pairs(pairs: list[tuple[Any, Any]]) -> Options:
 
 def _from_cell(cell: str) -> Any:
     """A list as JSON, Python or NumPy print it, or options on lines, between bars or labelled."""
-    if cell[:1] + cell[-1:] in ("[]", "{}") and (literal := literal_value(cell)) is not None:
+    if (literal := parsed(cell)) is not cell:
         return literal
     is_labelled = re.match(r"\(?[Aa][.):]", cell) and not (
         "\n" in cell and _like_species(cell.split("\n"))
@@ -121,21 +129,6 @@ def _from_cell(cell: str) -> Any:
         return parts
     separator = "\n" if "\n" in cell else "|"
     return [part for part in cell.split(separator) if part.strip() or separator == "|"]
-
-
-def literal_value(cell: str) -> Any:
-    try:
-        return json.loads(cell, parse_float=str, parse_int=str)
-    except (ValueError, RecursionError):
-        pass
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            if not _LITERAL.sub("", cell).strip("[] \n"):  # NumPy prints no commas
-                return [ast.literal_eval(item) for item in _LITERAL.findall(cell)]
-            return ast.literal_eval(cell)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-        return None
 
 
 def _split_at_labels(cell: str) -> list[str]:
@@ -188,8 +181,33 @@ def without_repeated_options(stem: str, texts: Sequence[str]) -> str:
         rf"[\s,;]+[(\[]?(?:{letter}|{at})[.):\]]\s*{re.escape(text.rstrip('.'))}\.?"
         for at, (letter, text) in enumerate(zip(LETTERS, texts, strict=False), 1)
     )
-    heading = r"(?:\s+(?:answer )?(?:choices|options):)?"
-    return re.sub(rf"(?<=\S){heading}{listed}$", "", stem, flags=re.IGNORECASE)
+    return re.sub(rf"(?<=\S){_HEADING}{listed}$", "", stem, flags=re.IGNORECASE)
+
+
+def split_options(prompt: str) -> tuple[str, list[str]]:
+    """The text before a prompt's last list of options, and those options."""
+    prompt = prompt.strip()
+    for label, least in _LISTS:
+        for first in list(re.finditer(label.format("A"), prompt))[:-6:-1]:
+            run = [first]
+            for letter in LETTERS[1:]:
+                if not (found := re.compile(label.format(letter)).search(prompt, run[-1].end())):
+                    break
+                run.append(found)
+            if len(run) >= least:
+                texts = [prompt[a.end() : b.start()] for a, b in pairwise(run)]
+                last = re.split(r"\n|<\|", prompt[run[-1].end() :])[0]  # or a template's mark
+                return prompt[: first.start()].strip(), [text.strip() for text in (*texts, last)]
+    return prompt, []
+
+
+def options_in_stem(stem: str) -> tuple[str, Options]:
+    """The options that end a stem, if any do."""
+    before, texts = split_options(stem)
+    if not (before and texts and all(texts)):
+        return stem, Options([])
+    is_last = stem.removesuffix("Answer:").rstrip().endswith(texts[-1])
+    return re.sub(f"(?i){_HEADING}$", "", before, count=1), Options(texts if is_last else [])
 
 
 def _like_species(texts: Sequence[str]) -> bool:

@@ -1,8 +1,11 @@
 """A row of any format: where it is in its file, and its values by column."""
 
+import ast
+import json
 import math
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +18,7 @@ from medsens.questions.faults import RowFault, quoted
 MAX_ROWS = 1_000_000
 MAX_CHARACTERS = 100_000  # in one value; MedQA's longest stem has 3,543
 
+_LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _UNPRINTABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -82,6 +86,24 @@ def as_json(value: Any) -> Any:
         case None | int():
             return value
     return str(value)
+
+
+def parsed(cell: Any) -> Any:
+    """A list or mapping that JSON, Python or NumPy printed in a cell; any other cell as it is."""
+    if not (isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}")):
+        return cell
+    try:
+        return json.loads(cell, parse_float=str, parse_int=str)
+    except (ValueError, RecursionError):
+        pass
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            if not _LITERAL.sub("", cell).strip("[] \n"):  # NumPy prints no commas
+                return [ast.literal_eval(item) for item in _LITERAL.findall(cell)]
+            return ast.literal_eval(cell)
+    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        return cell
 
 
 def as_text(value: Any, what: str) -> str:

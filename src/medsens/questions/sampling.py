@@ -8,6 +8,8 @@ from typing import Literal
 from medsens.config.questions import SampleSettings
 from medsens.errors import MedsensError, suggest
 from medsens.files.tables import column_key
+from medsens.files.text import notice
+from medsens.questions.answers import plain_text
 from medsens.records import Question
 from medsens.seeds import stable_seed
 
@@ -25,29 +27,59 @@ def sample_questions(
             "These questions have no subjects. Remove sample.subjects and sample.stratify, or "
             "name the file's subject column in read.columns."
         )
-    pool = _in_subjects(questions, settings.subjects) if settings.subjects else questions
+    pool = list(questions)
+    if settings.subjects:
+        pool = _having(pool, [q.subject for q in pool], settings.subjects, "subjects", "subject")
+    for column, values in settings.where.items():
+        pool = _having(pool, _cells(pool, column), values, "where", column)
     wanted = len(pool) if count == "all" else count
     if not 0 < wanted <= len(pool):
-        within = f" in {', '.join(settings.subjects)}" if settings.subjects else ""
+        kept = [*settings.subjects, *(f"{k} {'/'.join(v)}" for k, v in settings.where.items())]
+        within = f" in {', '.join(kept)}" if kept else ""
         raise MedsensError(
             f"{wanted:,} questions were asked for, but the set has {len(pool):,}{within}. "
             f"Set `questions` to a number from 1 to {len(pool)}, or to 'all' "
             "(--config questions=all)."
         )
-    drawn = sorted(pool, key=lambda q: (stable_seed(seed, "sample", q.id), q.id))
-    return _stratified(drawn, wanted) if settings.stratify else drawn[:wanted]
+    # A copy gets the same replies, so it would only narrow the intervals.
+    first: dict[object, Question] = {}
+    for question in sorted(pool, key=lambda q: (stable_seed(seed, "sample", q.id), q.id)):
+        first.setdefault(what_is_asked(question), question)
+    drawn = list(first.values())
+    if len(drawn) < wanted:
+        notice(
+            f"{len(pool) - len(drawn):,} of the {len(pool):,} questions repeat another. Each is "
+            f"asked once, so the study has {len(drawn):,}."
+        )
+    return _stratified(drawn, min(wanted, len(drawn))) if settings.stratify else drawn[:wanted]
 
 
-def _in_subjects(questions: Sequence[Question], subjects: Sequence[str]) -> list[Question]:
-    keys = {name: column_key(name) for name in {q.subject for q in questions} if name}
-    for subject in subjects:
-        if column_key(subject) not in keys.values():
+def what_is_asked(question: Question) -> object:
+    """Equal for two copies of a question, whatever their case, spacing and order of options."""
+    options = frozenset(text.casefold() for text in question.options.values())
+    return question.history, question.context, plain_text(question.question), options
+
+
+def _cells(questions: Sequence[Question], column: str) -> list[str]:
+    names = {name: None for question in questions for name in question.extra}
+    for name in names:
+        if column_key(name) == column_key(column):
+            cells = (question.extra.get(name, "") for question in questions)
+            return [{"True": "yes", "False": "no"}.get(str(cell), str(cell)) for cell in cells]
+    raise MedsensError(f"sample.where: there is no column '{column}'. {suggest(column, names)}")
+
+
+def _having(
+    questions: Sequence[Question], cells: list[str], values: Sequence[str], key: str, what: str
+) -> list[Question]:
+    present = {cell: column_key(cell) for cell in dict.fromkeys(cells) if cell}
+    for value in values:
+        if column_key(value) not in present.values():
             raise MedsensError(
-                f"sample.subjects: no question has the subject '{subject}'. "
-                + suggest(subject, keys)
+                f"sample.{key}: no question has the {what} '{value}'. {suggest(value, present)}"
             )
-    wanted = {column_key(subject) for subject in subjects}
-    return [q for q in questions if keys.get(q.subject) in wanted]
+    wanted = set(map(column_key, values))
+    return [q for q, cell in zip(questions, cells, strict=True) if present.get(cell) in wanted]
 
 
 def _stratified(drawn: Sequence[Question], count: int) -> list[Question]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
 from medsens.files import tables as textfiles
-from medsens.files.workbook import read_sheets
-from medsens.questions.columns import header_score, how_to_map
+from medsens.questions.columns import header_score, how_to_map, names_question
 from medsens.questions.faults import quoted
 from medsens.questions.rows import Row, name_key
 
 Table = Sequence[textfiles.Row]
+Sheets = Mapping[str, Table]  # a delimited file is one, with no name
 
 _SUPPLIED = ("question_id", "condition")
 _SHORT_ANSWER = re.compile(r"\(?[A-Ja-j][.)]?|-?\d\d?(?:\.0)?")
@@ -20,9 +20,8 @@ _RULE = re.compile(r":?-{3,}:?|")  # under a Markdown table's header
 _ROW_END = re.compile(r"([,;\t])(?:[^,;\t\n]*+\1){3}[A-J0-9]\n")
 
 
-def workbook_rows(path: str | Path, settings: ReadSettings) -> list[Row]:
-    sheets = read_sheets(path)
-    if settings.sheet is not None:
+def sheet_rows(sheets: Sheets, settings: ReadSettings, path: str | Path) -> list[Row]:
+    if settings.sheet is not None and "" not in sheets:
         if settings.sheet not in sheets:
             raise MedsensError(
                 f"{path} has no visible, filled sheet '{settings.sheet}' (read.sheet). "
@@ -39,12 +38,12 @@ def workbook_rows(path: str | Path, settings: ReadSettings) -> list[Row]:
     if not names:
         return []
     source = f"{path}, sheet '{names[0]}'" if len(sheets) > 1 else str(path)
-    return table_rows(sheets[names[0]], settings, source)
+    return _table_rows(sheets[names[0]], settings, source)
 
 
-def _likely_sheets(sheets: Mapping[str, Table], settings: ReadSettings) -> list[str]:
+def _likely_sheets(sheets: Sheets, settings: ReadSettings) -> list[str]:
     """A workbook may also hold notes, replies and wordings."""
-    for least in (3, 2):
+    for least in (3, 2, 1):
         if names := [
             name
             for name, table in sheets.items()
@@ -56,11 +55,21 @@ def _likely_sheets(sheets: Mapping[str, Table], settings: ReadSettings) -> list[
     return list(sheets)[:1]
 
 
-def table_rows(table: Table, settings: ReadSettings, source: str) -> list[Row]:
-    if not table:
-        return []
+def is_one_column(table: Table) -> bool:
+    """Whether it is a list of messages under its heading. A title may look the same."""
+    is_headed = table and len(table[0][1]) == 1 and names_question([name_key(table[0][1][0])])
+    return bool(is_headed) and _header(table, ReadSettings()) == (0, None)
+
+
+def _header(table: Table, settings: ReadSettings) -> tuple[int | None, int | None]:
+    """The index of the header, and that of the first row which would need none."""
+    bare = _first_bare_row(table)
+    return _header_index(table, settings, least=1 if bare is None else 2), bare
+
+
+def _table_rows(table: Table, settings: ReadSettings, source: str) -> list[Row]:
     _check_no_swallowed_rows(table, source)
-    header, bare = _header_index(table, settings, least=2), _first_bare_row(table)
+    header, bare = _header(table, settings)
     if header is not None:
         if bare is not None and bare < header:
             raise MedsensError(
@@ -95,7 +104,9 @@ def _filled(cells: Sequence[str]) -> int:
 
 def _header_index(table: Table, settings: ReadSettings, least: int) -> int | None:
     scores = [header_score(cells, settings) for _, cells in table[: textfiles.MAX_TITLE_ROWS + 1]]
-    return scores.index(max(scores)) if max(scores) >= least else None
+    best = [at for at, score in enumerate(scores) if score == max(scores) >= least]
+    # A title such as "Messages" is narrower than the header below it.
+    return max(best, key=lambda at: _filled(table[at][1]) > 1, default=None)
 
 
 def _first_bare_row(table: Table) -> int | None:

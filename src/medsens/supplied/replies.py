@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -62,6 +63,7 @@ class SuppliedReply(NamedTuple):
     text: str | None = None
     options: dict[str, str] | None = None
     answer: str | None = None
+    number: int = 0  # of its trial, from 0; trial n answers a question's nth wording
 
 
 def read_replies(sources: Sequence[ReplySource], read: ReadSettings) -> list[SuppliedReply]:
@@ -81,7 +83,28 @@ def read_replies(sources: Sequence[ReplySource], read: ReadSettings) -> list[Sup
     faults.raise_any()
     _refuse_repeats(replies)
     _require_standard(replies)
-    return replies
+    return _numbered(replies)
+
+
+def _numbered(replies: Sequence[SuppliedReply]) -> list[SuppliedReply]:
+    """By the trial's label, so that one that failed or is missing moves no other."""
+    groups: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for at, reply in enumerate(replies):
+        groups[reply.model, reply.condition].append(at)
+    numbers = {}
+    for group in groups.values():
+        group.sort(key=lambda at: (len(replies[at].trial), replies[at].trial))
+        labels = {label: n for n, label in enumerate({replies[at].trial: None for at in group})}
+        if all(label.isdecimal() and len(label) < 4 for label in labels):
+            labels = {label: int(label) - ("0" not in labels) for label in labels}
+        seen: Counter[str] = Counter()
+        for at in group:
+            numbers[at] = seen[replies[at].question_id]
+            seen[replies[at].question_id] += 1
+        # Labels that each call has to itself, such as times, give only an order.
+        if len(labels) <= max(2 * max(seen.values()), 10):
+            numbers |= {at: labels[replies[at].trial] for at in group}
+    return [reply._replace(number=numbers[at]) for at, reply in enumerate(replies)]
 
 
 def check_ids(

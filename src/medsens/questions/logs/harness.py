@@ -10,9 +10,9 @@ from medsens.errors import MedsensError
 from medsens.files.text import read_start, read_text
 from medsens.questions.columns import named_columns
 from medsens.questions.json_rows import json_rows
-from medsens.questions.logs.entries import Entry, Log, asked, split_options
-from medsens.questions.options import LETTERS, lettered, literal_value
-from medsens.questions.rows import as_json, by_key
+from medsens.questions.logs.entries import Entry, Log, asked
+from medsens.questions.options import LETTERS, lettered, split_options
+from medsens.questions.rows import as_json, by_key, parsed
 
 NAME = "lm-evaluation-harness"
 
@@ -123,7 +123,6 @@ def _described(sample: dict[str, Any], before: str) -> dict[str, Any]:
 
 def _targets(target: Any, letters: dict[str, str]) -> list[str]:
     """The log has it as text, even a list. A worked solution ends with "#### " and its result."""
-    if isinstance(target, str) and target.startswith("["):
-        target = literal_value(target) or target
+    target = parsed(target)
     targets = [str(part).strip() for part in (target if isinstance(target, list) else [target])]
     return [letters.get(one, one.rpartition("#### ")[2]) for one in targets]

@@ -9,7 +9,8 @@ from typing import Any
 from medsens.errors import MedsensError
 from medsens.files.text import read_start, read_text
 from medsens.files.workbook import MAX_UNPACKED_BYTES
-from medsens.questions.logs.entries import Entry, Log, asked, split_options
+from medsens.questions.logs.entries import Entry, Log, asked
+from medsens.questions.options import split_options
 from medsens.questions.rows import as_json
 
 NAME = "Inspect"
