@@ -12,11 +12,14 @@ from pathlib import Path
 
 import httpx
 import pytest
+import yaml
 from filelock import FileLock
+from workflow_helpers import ROOT
 
 # The job-step plugin strips SLURM_CONF, so the config has to be in SLURM's default folder.
 SLURM_FOLDER = Path("/etc/slurm")
 OTHER_SLURM_CONFIGS = (Path("/run/slurm/conf"), Path("/etc/slurm-llnl/slurm.conf"))
+QUICK_POLLS = ("--slurm-init-seconds-before-status-checks", 2, "--seconds-between-status-checks", 2)
 OURS = "# Written by a medsens test, which removes it when it ends.\n"
 SLURM_CONF = """\
 ClusterName=test
@@ -42,8 +45,13 @@ SchedulerParameters=batch_sched_delay=0
 MinJobAge=3600
 GresTypes=gpu
 NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000 Gres=gpu:a100:2
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
 PartitionName=cpu Nodes=ALL Default=YES MaxTime=60
 PartitionName=gpu Nodes=ALL MaxTime=60
+PartitionName=requeuing Nodes=ALL MaxTime=60 PreemptMode=REQUEUE
+PartitionName=urgent Nodes=ALL MaxTime=60 PriorityTier=10
+JobRequeue=0
 """
 
 
@@ -182,3 +190,12 @@ def slurm_cluster(node_env):
 
 def slurm(env, *command):
     return subprocess.run(command, env=env, capture_output=True, text=True).stdout.strip()
+
+
+def site_profile(folder, **site):
+    """The shipped profile, with the test cluster's partitions filled in as a user would."""
+    profile = yaml.safe_load((ROOT / "profiles" / "slurm" / "config.yaml").read_text())
+    ours = {"slurm_partition": "cpu", "gpu_partition": "gpu", "max_runtime": 60}
+    profile["default-resources"] |= ours | site
+    (folder / "config.yaml").write_text(yaml.safe_dump(profile))
+    return folder

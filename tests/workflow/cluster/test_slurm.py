@@ -5,21 +5,17 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import yaml
 from mock_openai import MockOpenAI
-from services import OURS, foreign_slurm_config, slurm, slurm_cluster, wait_until
-from workflow_helpers import ROOT, SMALL_SCORING, run_snakemake
-
-QUICK_POLLS = ("--slurm-init-seconds-before-status-checks", 2, "--seconds-between-status-checks", 2)
-
-
-def site_profile(folder):
-    """The shipped profile, with the test cluster's partitions filled in as a user would."""
-    profile = yaml.safe_load((ROOT / "profiles" / "slurm" / "config.yaml").read_text())
-    site = {"slurm_partition": "cpu", "gpu_partition": "gpu", "max_runtime": 60}
-    profile["default-resources"] |= site
-    (folder / "config.yaml").write_text(yaml.safe_dump(profile))
-    return folder
+from services import (
+    OURS,
+    QUICK_POLLS,
+    foreign_slurm_config,
+    site_profile,
+    slurm,
+    slurm_cluster,
+    wait_until,
+)
+from workflow_helpers import SMALL_SCORING, run_snakemake
 
 
 def submitted(env):
