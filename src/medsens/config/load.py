@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 
 from medsens.config.home import workflow_folder
 from medsens.config.study import Config
+from medsens.config.supplied import wording_defaults
 from medsens.errors import MedsensError, suggest
 from medsens.files.text import read_text
 
@@ -77,6 +78,7 @@ def load_config(
     """The default config with `files`, then `overrides`, merged over it as Snakemake does."""
     defaults = read_config_file(workflow_folder() / "config" / "config.yaml")
     given: dict[str, Any] = reduce(_merge, [*map(read_config_file, files), overrides or {}], {})
+    defaults = _merge(defaults, wording_defaults(given))
     if given.get("replies"):
         defaults = _merge(defaults, WITH_REPLIES)
     return parse_config(_merge(defaults, given))

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_v
 from medsens.config.base import NAME_PATTERN, Settings
 from medsens.config.grading import GradingSettings
 from medsens.config.lexicon import LexiconSettings
+from medsens.config.margins import VerdictSettings
 from medsens.config.medfuzz import MedFuzzSettings
 from medsens.config.models import DESCRIPTIVE, OPERATIONAL, ModelSpec, spec_from_name
 from medsens.config.perturb import PerturbSettings
@@ -16,7 +17,7 @@ from medsens.config.questions import ReadSettings, ReplySource, SampleSettings
 from medsens.config.repair import RepairSettings
 from medsens.config.report import ReportSettings
 from medsens.config.scoring import ScoringSettings
-from medsens.config.verdict import VerdictSettings
+from medsens.config.supplied import Supplied
 from medsens.errors import suggest
 
 INSTRUCTION = (
@@ -61,13 +62,6 @@ class Budget(Settings):
 
     calls: PositiveInt | None = None
     money: PositiveFloat | None = None  # in the currency of the models' `price`
-
-
-class Supplied(Settings):
-    """What the user's replies and wordings hold. It is filled in when a study is planned."""
-
-    models: tuple[str, ...] = ()
-    conditions: dict[str, bool] = {}  # each, and whether the right answer changes in it
 
 
 class Config(Settings):

@@ -33,7 +33,12 @@ def input_digests(config: Config) -> dict[str, str]:
                 files += map(Path, map(os.path.relpath, source_files(text)))
     digests = {file.as_posix(): user_file_digest(file.expanduser()) for file in files}
     reviews = review_folder(config.study)
-    return digests | {reviews.as_posix(): marks_fingerprint(reviews, config.read.encoding)}
+    marks = [marks_fingerprint(reviews, config.read.encoding)]
+    if config.medfuzz.enabled:
+        from medsens.analysis.medfuzz.review import current_marks
+
+        marks.append(current_marks(f"{reviews}/medfuzz", f"results/{config.study}/medfuzz"))
+    return digests | {reviews.as_posix(): " ".join(marks)}
 
 
 def read_manifest(study_dir: Path) -> dict[str, Any]:

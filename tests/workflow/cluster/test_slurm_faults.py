@@ -41,9 +41,14 @@ def run(folder, env, config, **site):
         return run_snakemake(folder, *flags, config=config, env=only_conf, check=False, timeout=600)
 
 
-def test_a_wrong_account_stops_the_run(tmp_path, cluster):
+def test_a_wrong_account_stops_the_run(tmp_path, cluster, monkeypatch):
+    # The test cluster keeps no accounts, so this one command stands in for a site's list.
+    (tmp_path / "sacctmgr").write_text("#!/bin/sh\necho cardiology\n")
+    (tmp_path / "sacctmgr").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
     done = run(tmp_path, cluster, {}, slurm_account="no-such-project")
     assert done.returncode and "SLURM refuses 'no-such-project'" in done.stdout
+    assert "cardiology" in done.stdout
 
 
 def test_a_preempted_job_runs_again_whether_the_site_cancels_or_requeues_it(tmp_path, cluster):
