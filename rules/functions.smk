@@ -1,10 +1,30 @@
 # Functions that give the rules their inputs, params and outputs.
 
+from medsens.config import ModelSpec
 from medsens.jobs.receipts import SUFFIX, checkpoint_files, is_hub_id
-from medsens.models.endpoint import known_base_url
+from medsens.models import Backend, is_live, open_backend
+from medsens.models.backends import check_settings
+from medsens.models.runs import deciding_files, deciding_state
 
 MODEL = f"{OUT}/models/{{model}}"
 ATTACKERS = CFG.medfuzz.model_names() if CFG.medfuzz.enabled else ()
+
+
+try:
+    CFG.replayed or check_settings(CFG)
+except MedsensError as error:
+    print(f"Error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+
+def backend_of(spec):
+    """A replay asks nothing, and must run no code that its archive names."""
+    return Backend(ModelSpec(id=spec.id)) if CFG.replayed else open_backend(spec)
+
+
+def in_job(*specs):
+    """Whether a job that calls these needs a compute node. Else it stays where it is online."""
+    return any(backend_of(spec).in_job for spec in specs)
 
 
 def checkpoints(*names, revision=None):
@@ -20,19 +40,15 @@ def local_files(*names):
 
 def model_downloads(*specs):
     """The inputs of a job that calls these models."""
-    local = (spec for spec in specs if spec.backend == "transformers")
-    return [path for spec in local for path in checkpoints(spec.id, revision=spec.revision)]
+    wanted = filter(None, (backend_of(spec).checkpoint() for spec in specs))
+    return [path for name, revision in wanted for path in checkpoints(name, revision=revision)]
 
 
 def model_fingerprint(script, specs, *settings, files=()):
     """`fingerprint` for a job that calls models: it covers their settings and their own files."""
-    files = list(files)
-    for spec in specs:
-        if spec.backend == "transformers":
-            files += checkpoint_files(spec.id)
-        elif spec.backend == "recorded":
-            files.append(spec.id)
-    models = [spec.deciding_settings() | {"base_url": known_base_url(spec)} for spec in specs]
+    backends = [backend_of(spec) for spec in specs]
+    files = [*files, *(file for backend in backends for file in deciding_files(backend))]
+    models = [deciding_state(CFG, *pair) for pair in zip(specs, backends)]
     return fingerprint(script, models, *settings, files=files)
 
 

@@ -19,7 +19,7 @@ onstart:
 
 
 rule infer:
-    """Run one local model."""
+    """Run one model on the job's own node: local weights, or a server that the job starts."""
     input:
         lambda wildcards: model_downloads(spec_of(wildcards)),
         prompts=f"{MODEL}/prompts.jsonl",
@@ -31,7 +31,7 @@ rule infer:
     benchmark:
         f"{OUT}/benchmarks/infer/{{model}}.tsv"
     wildcard_constraints:
-        model=models_where(lambda spec: spec.backend == "transformers" and spec.shards == 1),
+        model=models_where(lambda spec: in_job(spec) and spec.shards == 1),
     conda:
         "../envs/medsens.yaml"
     threads: model_threads(own_spec)
@@ -39,7 +39,6 @@ rule infer:
         **model_resources(own_spec),
     params:
         config=CFG,
-        spec=spec_of,
         calls=own_name,
         fingerprint=infer_fingerprint,
     script:
@@ -58,7 +57,7 @@ rule infer_served:
     benchmark:
         f"{OUT}/benchmarks/infer/{{model}}.tsv"
     wildcard_constraints:
-        model=models_where(lambda spec: spec.backend != "transformers"),
+        model=models_where(lambda spec: not in_job(spec)),
     retries: 0  # each call has had its own
     localrule: True
     conda:
@@ -67,7 +66,6 @@ rule infer_served:
         **model_resources(own_spec),
     params:
         config=CFG,
-        spec=spec_of,
         calls=own_name,
         fingerprint=infer_fingerprint,
     script:
@@ -132,5 +130,5 @@ rule export_prompts:
     input:
         expand(
             f"{MODEL}/requests.jsonl",
-            model=[m for m in TESTED if CFG.spec(NAME_OF[m]).backend == "recorded"] or TESTED,
+            model=[m for m in TESTED if not is_live(CFG.spec(NAME_OF[m]))] or TESTED,
         ),

@@ -13,6 +13,7 @@ from medsens.jobs.receipts import downloaded_megabytes, folder_megabytes
 
 CLUSTER_THREADS = 4
 MOST_WORKERS = 8  # that make variants; each holds a parser and an encoder
+SERVER_NEEDS = {"mem_mb": 32_000, "runtime": 120}
 
 # On one machine, the jobs that may load a model onto its GPU take turns.
 workflow.register_resource("gpu_turn", 1)
@@ -36,7 +37,7 @@ def model_threads(specs):
     def threads(wildcards):
         if own := _own_resources(specs(wildcards)).get("threads"):
             return own
-        return job_threads(wildcards) if _local(specs(wildcards)) else 1
+        return job_threads(wildcards) if in_job(*specs(wildcards)) else 1
 
     return threads
 
@@ -56,22 +57,21 @@ def scoring_resources():
 def model_resources(specs):
     def needs(wildcards, input):
         called = specs(wildcards)
-        local = _local(called)
+        backends = [backend_of(spec) for spec in called]
+        here = [backend for backend in backends if backend.in_job]
+        weights = [backend.checkpoint() for backend in here]
         wanted = {"mem_mb": 2000, "runtime": 60}
-        if local:
-            wanted = _gpu_needs(input, [spec.id for spec in local])
+        if here:
+            wanted = _gpu_needs(input, [name for name, _ in filter(None, weights)])
+        if None in weights:  # a server, whose size is not known
+            wanted = {name: max(wanted[name], SERVER_NEEDS[name]) for name in wanted}
         own = _own_resources(called)
-        if any(spec.device != "cpu" for spec in local) and not _gres_has_gpu(own):
+        if any(backend.uses_gpu for backend in here) and not _gres_has_gpu(own):
             wanted["gpu"] = 1
-        takes_turn = bool(local) or any(spec.backend == "ollama" for spec in called)
-        return wanted | own | {"gpu_turn": takes_turn}
+        return wanted | own | {"gpu_turn": bool(here) or any(one.uses_gpu for one in backends)}
 
     named = {key for name in CFG.called_models for key in CFG.spec(name).resources}
     return _as_functions(needs, named - {"threads"})
-
-
-def _local(specs):
-    return [spec for spec in specs if spec.backend == "transformers"]
 
 
 def _own_resources(specs):
@@ -109,6 +109,7 @@ def _as_functions(needs, more_names=()):
         return resource
 
     names = {"mem_mb", "runtime", "gpu", "gpu_turn", "tasks_per_gpu", "slurm_partition"}
+    names |= {"nodes", "gpu_model", "slurm_extra"}
     return {name: function_for(name) for name in sorted({*names, *more_names})}
 
 
@@ -120,10 +121,22 @@ def _settle(name, wanted, attempt, default):
         return wanted[name] * attempt
     if name == "runtime":  # beyond its partition's limit, a job would wait for ever
         return min(wanted[name] * attempt, default("max_runtime") or sys.maxsize)
+    # SLURM's plugin hangs on a hyphen in a card's name. sbatch takes it, and its last option holds.
+    card = str(wanted.get("gpu_model") or default("gpu_model") or "") if on_gpu else ""
+    count = wanted.get("gpu") or 1
+    if typed := re.fullmatch(r"gpu:(.*-.*):(\d+)", str(wanted.get("gres"))):
+        card, count = typed.groups()
+        wanted = wanted | {"gres": None, "gpu": int(count)}
+    if name == "gpu_model":
+        return card if card and "-" not in card else None
+    if name == "slurm_extra" and "-" in card:
+        return f"{wanted.get(name) or default(name) or ''} -G {card}:{count}".strip()
     if name in wanted:
         return wanted[name]
     if name == "tasks_per_gpu" and wanted.get("gpu") != 1 and on_gpu:
         return 0  # else SLURM starts the job once for each GPU
+    if name == "nodes" and on_gpu:
+        return 1  # else its cards may be on several
     if name == "slurm_partition" and on_gpu:
         return default("gpu_partition") or default(name)
     return None if name == "gpu" else default(name)

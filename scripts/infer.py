@@ -1,14 +1,15 @@
 from medsens.jobs.logs import job_log
 
 with job_log(snakemake.log[0]):
-    from medsens.models import open_model
+    from medsens.models import open_in_study
     from medsens.models.runs import finished_replies, run_record, shard_of
     from medsens.records import Prompt, read_records, write_json, write_records
 
-    spec = snakemake.params.spec
+    config, (name,) = snakemake.params.config, snakemake.params.calls
+    spec = config.spec(name)
     shard = int(snakemake.wildcards.get("shard", 0))
     prompts = shard_of(read_records(snakemake.input.prompts, Prompt), shard, spec.shards)
-    with open_model(spec, snakemake.params.config.cache_dir) as model:
+    with open_in_study(config, name) as model:
         replies = model.ask(prompts)
         if spec.shards == 1:
             replies = finished_replies(spec.title, replies)

@@ -10,11 +10,12 @@ from medsens.analysis.baseline_files import earlier_scores
 from medsens.answers.table import ANSWER_TYPES
 from medsens.attack.calls import attack_plan, attackable
 from medsens.check.cost import duration_note, estimate_costs
-from medsens.check.models import check_checkpoint, check_model, check_sharing
+from medsens.check.models import check_checkpoint, check_model
 from medsens.check.report import CheckReport
 from medsens.conditions import conditions_of
 from medsens.config import Config
 from medsens.errors import MedsensError
+from medsens.models import is_live, open_backend
 from medsens.questions import fallback_warning, load_dataset, sample_questions
 from medsens.records import Question
 from medsens.runtime.parser import can_install, find_parser, load_parser, missing_parser_advice
@@ -43,7 +44,7 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
     _check_models(report, config, config.called_models, on_cluster=False)
     for name in config.called_models:
         with report.checking(name):
-            if config.spec(name).backend == "recorded" and not report.has_problem(name):
+            if not is_live(config.spec(name)) and not report.has_problem(name):
                 check_recorded(report, config, name, sample)
             if probe and questions and not report.has_problem(name):
                 probe_model(report, config, name, questions[0])
@@ -82,7 +83,7 @@ def before_run(
     report = check_jobs(config, models, rules, on_cluster)
     if report.ok and "attack" in rules and (sample := _read_sample(CheckReport(), config)):
         report.notes.append(attack_plan(config, sample))
-    if report.ok and not on_cluster and any(_is_local(config, name) for name in models):
+    if report.ok and not on_cluster and loads_weights(config, models):
         with suppress(MedsensError):  # the job that reads the questions will say why
             every = config.questions == "all"
             questions = _read_sample(CheckReport(), config) if every else _stand_ins(config)
@@ -91,8 +92,8 @@ def before_run(
     return report
 
 
-def _is_local(config: Config, name: str) -> bool:
-    return config.spec(name).backend == "transformers"
+def loads_weights(config: Config, names: Collection[str]) -> bool:
+    return any(open_backend(config.spec(name)).checkpoint() for name in names)
 
 
 def _read_sample(report: CheckReport, config: Config) -> list[Question]:
@@ -150,15 +151,14 @@ def _check_models(
     report: CheckReport, config: Config, names: Collection[str], on_cluster: bool
 ) -> None:
     for name in names:
-        check_model(report, name, config.spec(name), config.cache_dir, on_cluster)
-        if config.spec(name).backend == "recorded" and _needs_live_model(config, name):
+        check_model(report, config, name, on_cluster)
+        if not is_live(config.spec(name)) and _needs_live_model(config, name):
             report.problem(
                 name,
                 "A MedFuzz model, a paraphraser, a judge or a grader is asked prompts that cannot "
                 "be exported ahead, so it cannot be `recorded`. Give it another back end.",
             )
     if names:
-        check_sharing(report, {name: config.spec(name) for name in config.called_models})
         with report.checking("cache_dir"):
             _check_writable(Path(config.cache_dir).expanduser().absolute())
 

@@ -10,11 +10,11 @@ from medsens.attack.calls import attackable, most_calls
 from medsens.check.report import Cost
 from medsens.conditions import CONDITIONS, conditions_of
 from medsens.conditions.written import judged_in, written_in
-from medsens.config import Config, ModelSpec
+from medsens.config import Config
 from medsens.errors import MedsensError
+from medsens.models import open_backend
 from medsens.perturb.levels import LEVELS
 from medsens.records import Question
-from medsens.runtime import hub
 from medsens.supplied.replies import read_replies
 from medsens.supplied.wordings import read_wordings
 from medsens.validate.judge.calibration import cases
@@ -40,14 +40,11 @@ def estimate_costs(config: Config, questions: Sequence[Question]) -> list[Cost]:
 
 def duration_note(config: Config, costs: Sequence[Cost], downloads: Mapping[str, int]) -> str:
     """How long the models that run on this machine will take; a server's speed is not known."""
-    from medsens.models.local.estimate import estimate_calls
-
     seconds = []
     for cost in costs:
         spec = config.spec(cost.model)
-        if spec.backend == "transformers" and cost.calls:
-            with suppress(MedsensError):  # the model's own check reports it
-                seconds.append(estimate_calls(spec, cost.calls, megabytes=downloads.get(spec.id)))
+        with suppress(MedsensError):  # the model's own check reports it
+            seconds.append(open_backend(spec).seconds_for(cost.calls, downloads.get(spec.id)))
     if not any(seconds):
         return ""
     minutes = max(1, round(sum(filter(None, seconds)) / 60))
@@ -105,15 +102,5 @@ def _study_cost(config: Config, name: str, questions: Sequence[Question]) -> Cos
         turn = render(config.instruction, question.question, question.options, question.context)
         calls += own + free
         characters += (own + free) * (opening + len(turn))
-    reply_tokens = 0 if _is_encoder(spec) else calls * spec.max_new_tokens
+    reply_tokens = calls * spec.max_new_tokens
     return Cost(name, "the study", calls, characters // _CHARACTERS_PER_TOKEN, reply_tokens)
-
-
-def _is_encoder(spec: ModelSpec) -> bool:
-    if spec.backend != "transformers" or spec.kind != "auto":
-        return spec.kind == "encoder"
-    try:
-        folder = hub.find(spec.id, spec.revision)
-        return folder is not None and b"ForMaskedLM" in (folder / "config.json").read_bytes()
-    except (MedsensError, OSError):  # the model's own check reports it
-        return False

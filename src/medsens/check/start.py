@@ -5,7 +5,7 @@ from collections.abc import Collection
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from medsens.check.checks import before_run
+from medsens.check.checks import before_run, loads_weights
 from medsens.config import Config
 
 
@@ -14,7 +14,7 @@ def start_run(
 ) -> None:
     """Exits if anything is lacking."""
     arguments = (config, models, rules, on_cluster)
-    if on_cluster or all(config.spec(name).backend != "transformers" for name in models):
+    if on_cluster or not loads_weights(config, models):
         report = before_run(*arguments)
     else:
         # These checks load torch, which would hold memory and a GPU for the whole run.

@@ -44,6 +44,10 @@ def prompt_key(prompt: Prompt) -> str:
     )
 
 
+def model_folder(cache_dir: str | Path, identity: dict[str, Any], of: str = "replies") -> Path:
+    return Path(cache_dir).expanduser() / of / f"v{CACHE_FORMAT}" / digest(identity)[:24]
+
+
 class _Entry(NamedTuple):
     time: int
     reply: dict[str, Any]
@@ -52,10 +56,9 @@ class _Entry(NamedTuple):
 
 class ReplyCache:
     def __init__(
-        self, cache_dir: str | Path, identity: dict[str, Any], of: str = "replies"
+        self, cache_dir: str | Path, identity: dict[str, Any], of: str = "replies", sitting: str = ""
     ) -> None:
-        root = Path(cache_dir).expanduser() / of / f"v{CACHE_FORMAT}"
-        self.folder = root / digest(identity)[:24]
+        self.folder = model_folder(cache_dir, identity, of) / sitting
         self._identity = identity
         self._entries: dict[str, _Entry] = {}
         self._hardware: dict[str, dict[str, Any] | None] = {}  # by file
@@ -172,13 +175,16 @@ class ReplyCache:
 
 
 def latest_identity(cache_dir: str | Path, known: dict[str, Any]) -> dict[str, Any] | None:
-    """Of the stored models that agree with `known`, the one last written to."""
-    files = Path(cache_dir).expanduser().glob(f"replies/v{CACHE_FORMAT}/*/*.jsonl")
-    for path in sorted(files, key=os.path.getmtime, reverse=True):
-        with open(path, "rb") as file:
-            identity = (_intact_entry(file.readline()) or {}).get("model", {})
-        if identity | known == identity:
-            return dict(identity)
+    """Of the stored models that agree with `known`, the one last used."""
+    folders = Path(cache_dir).expanduser().glob(f"replies/v{CACHE_FORMAT}/*")
+    for folder in sorted(folders, key=os.path.getmtime, reverse=True):
+        for path in folder.rglob("*.jsonl"):
+            with open(path, "rb") as file:
+                identity = (_intact_entry(file.readline()) or {}).get("model", {})
+            if identity | known == identity:
+                return dict(identity)
+            if identity:
+                break
     return None
 
 

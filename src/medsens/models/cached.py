@@ -1,129 +1,220 @@
 """A back end behind the reply cache: the one way in which the project calls a model."""
 
+import os
 import sys
 import time
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
 from tqdm import tqdm
 
-from medsens.config.models import ModelSpec
+from medsens import own_code
+from medsens.config import Config, ModelSpec
 from medsens.errors import MedsensError
-from medsens.models.base import Backend, with_defaults
-from medsens.models.cache import ReplyCache, latest_identity, prompt_key
+from medsens.models.backends import open_backend
+from medsens.models.base import Backend, source_digest, with_defaults
+from medsens.models.budget import Meter
+from medsens.models.cache import ReplyCache, latest_identity, model_folder, prompt_key
 from medsens.models.failures import IdentityUnknown
-from medsens.models.refusals import LASTING
+from medsens.models.refusals import BUDGET, LASTING
 from medsens.models.server import Server
+from medsens.models.sittings import FIRST, Sittings
 from medsens.models.turns import converse
 from medsens.records import Prompt, Reply
-from medsens.runtime import hardware
 
-
-def open_backend(spec: ModelSpec) -> Backend:
-    """The spec's back end. Each is imported only here, so none costs the others anything."""
-    if spec.backend == "openai":
-        from medsens.models.openai import OpenAIBackend
-
-        return OpenAIBackend(spec)
-    if spec.backend == "ollama":
-        from medsens.models.ollama import OllamaBackend
-
-        return OllamaBackend(spec)
-    if spec.backend == "recorded":
-        from medsens.models.recorded import RecordedBackend
-
-        return RecordedBackend(spec)
-    from medsens.models.local import TransformersBackend
-
-    return TransformersBackend(spec)
+# A new study asks again a tenth of the prompts whose replies it would take, and at least this many.
+FEWEST_CHECKED = 30
 
 
 def open_model(spec: ModelSpec, cache_dir: str | Path) -> "CachedModel":
+    """Outside any study: with no budget, and with every stored reply taken on trust."""
     return CachedModel(open_backend(spec), spec, cache_dir)
+
+
+def open_in_study(config: Config, name: str, tested: bool = True) -> "CachedModel":
+    """Its calls count against the budget. `tested` is false for a grader, writer or attacker."""
+    model = open_model(config.spec(name), config.cache_dir)
+    if isinstance(server := model.backend, Server):
+        server.meter = Meter(config, name)
+        if tested:
+            has_twin = not server.pinned and _has_twin(config, name, server)
+            model.sittings = Sittings(config, name, server.pinned, has_twin)
+    return model
+
+
+def _has_twin(config: Config, name: str, server: Server) -> bool:
+    """Whether another model has its cache key, but another server or the other side to stand for."""
+
+    def route(one: Server) -> object:
+        return one.address(), one.spec.base_url, one.spec.api_key_env, one.spec.headers
+
+    for other in set(config.called_models) - {name}:
+        if (spec := config.spec(other)).backend == server.spec.backend:
+            rival: Any = open_backend(spec)
+            is_compared = config.verdict.baseline in (name, other)
+            is_copy = spec.deciding_settings() == config.spec(name).deciding_settings()
+            if _identity_of(rival) == _identity_of(server) and (
+                route(rival) != route(server) or (is_compared and is_copy)
+            ):
+                return True
+    return False
+
+
+def _identity_of(backend: Backend) -> dict[str, Any]:
+    identity = backend.identity()
+    if isinstance(backend, Server):
+        identity |= backend.header_identity()
+    if isinstance(backend, Backend) and ":" in backend.spec.backend:
+        identity |= {"source": source_digest(own_code.source_files(backend.spec.backend))}
+    return identity
 
 
 class CachedModel:
     def __init__(self, backend: Backend, spec: ModelSpec, cache_dir: str | Path) -> None:
         self.backend = backend
         self.spec = spec
+        self.sittings: Sittings | None = None
+        self.sitting: str | None = None  # None until the caches are open
+        self.calls = 0  # replies that came from the back end
+        self.cache_hits = 0  # prompts answered without a call, duplicates included
+        self.unasked = 0  # prompts left because the budget is spent
+        self.seconds = 0.0  # spent in the back end, loading included
         self._cache_dir = cache_dir
+        self._to_close = ExitStack()
+        self._to_close.callback(backend.close)
         self._answered: set[str] = set()
         self._witness: Prompt | None = None  # one that the cache has a reply to
         self._refused: dict[str, Reply] = {}  # since this object was made
-        self._out_of_reach: MedsensError | None = None  # then the cache alone may answer
-        self.calls = 0  # replies that came from the back end
-        self.cache_hits = 0  # prompts answered without a call, duplicates included
-        self.seconds = 0.0  # spent in the back end, loading included
+        self._is_reached = False
 
     @cached_property
     def identity(self) -> dict[str, Any]:
+        """While the server that would say is out of reach, the one that was last used."""
         try:
-            return self.backend.identity()
+            return _identity_of(self.backend)
         except IdentityUnknown as unknown:
-            stored = latest_identity(self._cache_dir, unknown.known)
-            if stored is None:
-                raise
-            self._out_of_reach = unknown
-            return stored
+            if stored := latest_identity(self._cache_dir, unknown.known):
+                return stored
+            raise
 
     def has_stored_replies(self) -> bool:
+        """Whether it has any that this study may use without a call."""
         try:
-            return bool(self._answered or self._cache.refresh())
-        except MedsensError:  # its identity is not known, so neither are its replies
+            return self._open_if_known() and bool(self._answered or self._cache.refresh())
+        except MedsensError:
             return False
+
+    def given_replies(self) -> list[Reply]:
+        return [self._cache.get(key, "") for key in self._answered]
 
     @property
     def hardware(self) -> list[dict[str, Any]]:
         """The machines that computed the replies given so far; a server's are not known."""
-        return self._cache.hardware_behind(self._answered)
-
-    @cached_property
-    def _this_machine(self) -> dict[str, Any] | None:
-        return hardware.describe() if self.spec.backend == "transformers" else None
-
-    @cached_property
-    def _cache(self) -> ReplyCache:
-        return ReplyCache(self._cache_dir, self.identity)
-
-    @cached_property
-    def _refusals(self) -> ReplyCache:
-        """Kept apart, so that a user whose filter has changed can delete them and no reply."""
-        return ReplyCache(self._cache_dir, self.identity, of="refusals")
+        return self._cache.hardware_behind(self._answered) if self._answered else []
 
     def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
         """The replies, in the prompts' order. Only those not in the cache are asked for.
 
-        A prompt that will never be answered gets a reply whose finish reason is "refused". Any
-        other failure raises MedsensError, and the replies that did arrive are in the cache.
+        A prompt that will never be answered, or that the budget does not reach, gets a reply whose
+        finish reason is "refused". Any other failure raises MedsensError, and the replies that did
+        arrive are in the cache.
         """
-        return converse(prompts, self._ask_turns)
+        replies = converse(prompts, self._ask_turns)
+        self.unasked += sum(reply.refusal == BUDGET for reply in replies)
+        return replies
 
     def _ask_turns(self, prompts: Sequence[Prompt]) -> list[Reply]:
         if not prompts:
             return []
         filled = [with_defaults(prompt, self.spec) for prompt in prompts]
         keys = [prompt_key(prompt) for prompt in filled]
-        if not all(map(self._is_known, keys)):
+        wanted: dict[str, Prompt] = {}
+        for key, prompt in zip(keys, filled, strict=True):
+            wanted.setdefault(key, prompt)
+        calls_before = self.calls
+        if not self._open_if_known() or self._missing(wanted):
+            self._reach()
+            if not self._open_if_known():
+                self._open(self._checked_sitting(wanted))
+        if self.sittings:
+            self.sittings.keep(self.identity, self.sitting or FIRST)
+        self._fetch(wanted)
+        replies = [self._reply(key, prompt.id) for key, prompt in zip(keys, prompts, strict=True)]
+        had = sum(reply.refusal != BUDGET for reply in replies)
+        self.cache_hits += max(0, had - (self.calls - calls_before))
+        return replies
+
+    def _open_if_known(self) -> bool:
+        if self.sitting is None:
+            with suppress(IdentityUnknown):
+                identity = self.identity
+                sitting = self.sittings.chosen(identity) if self.sittings else FIRST
+                if sitting is not None:
+                    self._open(sitting)
+        return self.sitting is not None
+
+    def _open(self, sitting: str) -> None:
+        self.sitting, self._answered, self._refused, self._witness = sitting, set(), {}, None
+        self._cache = ReplyCache(self._cache_dir, self.identity, sitting=sitting)
+        # Kept apart, so that a user whose filter has changed can delete them and no reply.
+        self._refusals = ReplyCache(self._cache_dir, self.identity, "refusals", sitting)
+        self._to_close.callback(self._cache.close)
+        self._to_close.callback(self._refusals.close)
+        with suppress(OSError):  # for `latest_identity`
+            os.utime(model_folder(self._cache_dir, self.identity))
+
+    def _reach(self) -> None:
+        """Before the first call: start the server, and hear from it which weights it has."""
+        if isinstance(self.backend, Server) and not self._is_reached:
+            self.backend.start()
+            if (identity := _identity_of(self.backend)) != vars(self).get("identity"):
+                self.identity, self.sitting = identity, None
+            self._is_reached = True
+
+    def _checked_sitting(self, wanted: dict[str, Prompt]) -> str:
+        """The latest, if the model still gives a sample of its replies word for word."""
+        assert self.sittings
+        latest, own = self.sittings.latest(self.identity), self.sittings.own(self.identity)
+        earlier = ReplyCache(self._cache_dir, self.identity, sitting=latest)
+        if not earlier.refresh():
+            return latest
+        stored = sorted(key for key in wanted if key in earlier)  # digests, so in random order
+        if len(stored) <= FEWEST_CHECKED:
+            return own
+        sample = {key: wanted[key] for key in stored[: max(FEWEST_CHECKED, len(stored) // 10)]}
+        self._open(own)
+        self._fetch(sample)
+        pairs = [(earlier.get(key, ""), self._reply(key, "")) for key in sample]
+        changed = sum(
+            old.text != new.text or old.served_model not in ("", new.served_model)
+            for old, new in pairs
+        )
+        outcome = "so it is asked everything" if changed else "so its stored replies are used"
+        print(
+            f"{self.spec.title}: {len(pairs) - changed} of {len(pairs)} replies are as in an "
+            f"earlier study, {outcome}.",
+            file=sys.stderr,
+        )
+        return own if changed else latest
+
+    def _missing(self, wanted: dict[str, Prompt]) -> dict[str, Prompt]:
+        if not all(map(self._is_known, wanted)):
             self._cache.refresh()
             self._refusals.refresh()
-        missing: dict[str, Prompt] = {}
-        for key, prompt in zip(keys, filled, strict=True):
-            if key in self._cache:
-                self._witness = prompt
-            elif not self._is_known(key):
-                missing.setdefault(key, prompt)
-        calls_before = self.calls
-        self._answered.update(key for key in keys if key in self._cache)
-        if missing:
-            try:
-                self._fetch(missing)
-            finally:
-                self._answered.update(key for key in missing if key in self._cache)
-                self._store_refusals()
-        self.cache_hits += len(prompts) - (self.calls - calls_before)
-        return [self._reply(key, prompt.id) for key, prompt in zip(keys, prompts, strict=True)]
+        return {key: prompt for key, prompt in wanted.items() if not self._is_known(key)}
+
+    def _fetch(self, wanted: dict[str, Prompt]) -> None:
+        missing = self._missing(wanted)
+        self._witness = next((p for key, p in wanted.items() if key in self._cache), self._witness)
+        try:
+            if missing:
+                self._call(missing)
+        finally:
+            self._answered.update(key for key in wanted if key in self._cache)
+            self._store_refusals()
 
     def _is_known(self, key: str) -> bool:
         return key in self._cache or key in self._refused or key in self._refusals
@@ -137,9 +228,7 @@ class CachedModel:
             return self._refused[key].model_copy(update={"prompt_id": prompt_id})
         return self._refusals.get(key, prompt_id)
 
-    def _fetch(self, missing: dict[str, Prompt]) -> None:
-        if self._out_of_reach:
-            raise self._out_of_reach
+    def _call(self, missing: dict[str, Prompt]) -> None:
         key_of: dict[str, str] = {}
         calls = []
         for key, prompt in missing.items():
@@ -158,7 +247,7 @@ class CachedModel:
                         self._refused[key_of[reply.prompt_id]] = reply
                     else:
                         self._cache.put(key_of[reply.prompt_id], reply)
-                    self.calls += 1
+                    self.calls += reply.refusal != BUDGET
                     progress.update()
         finally:
             self.seconds += time.monotonic() - started
@@ -170,6 +259,10 @@ class CachedModel:
                 f"{self.spec.title} gave no reply to {len(dropped)} of {len(calls)} prompts, such "
                 f"as {dropped[0]}. The others are in the cache; run the study again."
             )
+
+    @cached_property
+    def _this_machine(self) -> dict[str, Any] | None:
+        return getattr(self.backend, "hardware", lambda: None)()
 
     def _complete(self, calls: list[Prompt], key_of: dict[str, str]) -> Iterator[Reply]:
         if not isinstance(self.backend, Server):
@@ -189,12 +282,7 @@ class CachedModel:
             self._refusals.put(key, self._refused.pop(key))
 
     def close(self) -> None:
-        try:
-            for cache in ("_cache", "_refusals"):
-                if cache in self.__dict__:
-                    self.__dict__[cache].close()
-        finally:
-            self.backend.close()
+        self._to_close.close()
 
     def __enter__(self) -> Self:
         return self

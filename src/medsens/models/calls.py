@@ -16,10 +16,10 @@ from tenacity import (
     wait_random,
 )
 
-from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models import refusals
 from medsens.models.base import refused
+from medsens.models.endpoint import ServerSpec
 from medsens.models.failures import PassingFailure, Refusal, UnusableReply
 from medsens.models.signals import signals_held
 from medsens.records import Prompt, Reply
@@ -27,6 +27,7 @@ from medsens.records import Prompt, Reply
 BACK_OFF = wait_exponential(max=60) + wait_random(0, 0.5)
 LONGEST_RETRY_AFTER = 600  # seconds; a longer one is a daily limit, not worth holding a job for
 REFUSALS_IN_A_ROW = 20
+_FREE = (refusals.TOO_LONG, refusals.BUDGET)
 
 
 class _Stopped(Exception):
@@ -34,7 +35,7 @@ class _Stopped(Exception):
 
 
 def call_all(
-    spec: ModelSpec,
+    spec: ServerSpec,
     call: Callable[[Prompt], Reply],
     prompts: Sequence[Prompt],
     answered_elsewhere: Callable[[], Collection[str]],
@@ -136,7 +137,7 @@ class _Streak:
         self._sampled_questions: set[str] = set()
 
     def passed_on(self, prompt: Prompt, reply: Reply) -> list[Reply]:
-        if reply.finish_reason == "refused" and reply.refusal != refusals.TOO_LONG:  # that is free
+        if reply.finish_reason == "refused" and reply.refusal not in _FREE:
             self.refusals.append(reply)
             if len(self.refusals) > REFUSALS_IN_A_ROW:
                 self._sampled_questions.add(prompt.question_id)
@@ -155,7 +156,7 @@ class _Streak:
 
 
 class _Caller:
-    def __init__(self, spec: ModelSpec, call: Callable[[Prompt], Reply]) -> None:
+    def __init__(self, spec: ServerSpec, call: Callable[[Prompt], Reply]) -> None:
         self.stopped = threading.Event()
         self._spec = spec
         self._call = call
@@ -227,7 +228,7 @@ def _seconds_to_wait(state: RetryCallState) -> float:
     return max(getattr(failure, "retry_after", None) or 0, BACK_OFF(state))
 
 
-def _summary(spec: ModelSpec, faults: list[Exception], unanswered: int) -> Exception:
+def _summary(spec: ServerSpec, faults: list[Exception], unanswered: int) -> Exception:
     if bug := next((fault for fault in faults if not isinstance(fault, MedsensError)), None):
         return bug
     lines = [

@@ -8,10 +8,9 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models import refusals
-from medsens.models.endpoint import api_key, base_url, key_variable, without_key
+from medsens.models.endpoint import ServerSpec
 
 # How services word each cause, in a message or a code.
 _NO_CREDIT = "insufficient_quota|billing_hard_limit|credit balance is too low"
@@ -24,6 +23,7 @@ _TOO_LONG = (
     r"|maximum model length|input token count.*exceeds|`inputs` tokens \+"
 )
 _OUT_OF_TOKENS = "output limit was reached"
+LOOPED = "token repeat limit"  # Ollama's words for a reply that it broke off
 
 
 class PassingFailure(MedsensError):
@@ -34,7 +34,15 @@ class PassingFailure(MedsensError):
         self.retry_after = retry_after
 
 
-class UnusableReply(PassingFailure):
+class Unreachable(PassingFailure):
+    """The call never left."""
+
+
+class Unanswered(PassingFailure):
+    """The server took the call, and may bill it."""
+
+
+class UnusableReply(Unanswered):
     """A failure with status 200. If it outlasts the retries, this prompt is given up alone."""
 
     reason = refusals.UNUSABLE
@@ -46,6 +54,10 @@ class Refusal(MedsensError):
     def __init__(self, reason: str, said: str = "") -> None:
         super().__init__(said.strip())
         self.reason = reason
+
+
+class Looped(MedsensError):
+    """The server broke off a model that repeated itself. That is a reply, cut off."""
 
 
 class IdentityUnknown(MedsensError):
@@ -60,30 +72,31 @@ class Doubt(MedsensError):
     """What a probe found falls short of proof that the model cannot be asked."""
 
 
-def timed_out(spec: ModelSpec) -> PassingFailure:
-    return PassingFailure(
+def timed_out(spec: ServerSpec) -> PassingFailure:
+    return Unanswered(
         f"The call timed out after {spec.timeout:g} s. Raise the model's timeout, or lower its "
         "concurrency."
     )
 
 
-def unreachable(spec: ModelSpec) -> PassingFailure:
-    start = "Start it with `ollama serve`" if spec.backend == "ollama" else "Check the network"
-    return PassingFailure(
-        f"Cannot reach the server at {base_url(spec)}. {start}, or correct the model's base_url."
+def unreachable(spec: ServerSpec, cause: str = "") -> PassingFailure:
+    return Unreachable(
+        f"Cannot reach the server at {spec.url()}{cause and f' ({spec.hide(cause)})'}. "
+        f"{spec.IF_DOWN}, or correct the model's base_url."
     )
 
 
-def malformed(spec: ModelSpec) -> PassingFailure:
-    form = "usually ends in /v1" if spec.backend == "openai" else "has no /v1 at its end"
+def malformed(spec: ServerSpec, body: str = "") -> PassingFailure:
+    is_page = body.lstrip().startswith("<")
+    form = "an HTML page, and not JSON" if is_page else "not the JSON that was expected"
     return PassingFailure(
-        f"The answer from {base_url(spec)} is not in the form of the {spec.backend} API. Check the "
-        f"model's base_url, which {form}."
+        f"The answer from {spec.url()} is {form}. Check the model's base_url. It reads: "
+        + _said(spec, body)
     )
 
 
 def from_status(
-    spec: ModelSpec, status: int, body: str, headers: Mapping[str, str]
+    spec: ServerSpec, status: int, body: str, headers: Mapping[str, str]
 ) -> MedsensError:
     """The failure that an HTTP error stands for."""
     said = f" The server said ({status}): {_said(spec, body)}"
@@ -91,6 +104,12 @@ def from_status(
     def mentions(pattern: str) -> bool:
         return bool(re.search(pattern, body, re.IGNORECASE))
 
+    if 300 <= status < 400:
+        target = spec.hide(headers.get("location", "").partition("?")[0])[:200]
+        return MedsensError(
+            f"The server redirects ({status}) to {target}, where medsens sends no prompt or "
+            "header. If that is the service, and not a page for signing in, put it in base_url."
+        )
     if status == 402 or mentions(_NO_CREDIT):
         return MedsensError(f"The account's quota is used up. Add credit or raise its limit.{said}")
     if status == 429:
@@ -101,12 +120,11 @@ def from_status(
     if status in (400, 403, 422, 451) and mentions(_FILTER):
         return Refusal(refusals.FILTERED, said)
     if status in (401, 403):
-        variable = key_variable(spec) or "a variable, and that variable's name in api_key_env"
-        return MedsensError(
-            f"The server refused the key. Put one that may use {spec.id} in {variable}.{said}"
-        )
+        return MedsensError(_refused_key(spec) + said)
     if status in (404, 410) or mentions("model_not_found|decommissioned"):
         return not_served(spec, said)
+    if mentions(LOOPED):
+        return Looped(said)
     if status == 413 or mentions(_TOO_LONG):
         return Refusal(refusals.TOO_LONG, said)
     if mentions(_OUT_OF_TOKENS):
@@ -118,28 +136,33 @@ def from_status(
     )
 
 
-def from_body(spec: ModelSpec, error: Any) -> MedsensError:
+def from_body(spec: ServerSpec, error: Any) -> MedsensError:
     """The failure that an `error` sent with status 200 stands for. Its code may be a status."""
     body = json.dumps({"error": error})
     code = str(error.get("code")) if isinstance(error, dict) else ""
     status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 400
     failure = from_status(spec, status, body, {})
-    if isinstance(failure, Refusal) or status in (401, 402, 403, 404, 429):
+    if isinstance(failure, Refusal | Looped) or status in (401, 402, 403, 404, 429):
         return failure
     if re.search(_NO_CREDIT, body):
         return failure
     return UnusableReply(f"The server sent an error in place of a reply: {_said(spec, body)}")
 
 
-def not_served(spec: ModelSpec, said: str = "") -> MedsensError:
-    remedy = f"Run `ollama pull {spec.id}`."
-    if spec.backend == "openai":
-        remedy = (
-            "It may have been retired, or the key may lack access to it. Set the model's id to one "
-            "that is served (on Azure, a deployment's name), and check that base_url is the API's "
-            "root, which usually ends in /v1."
-        )
-    return MedsensError(f"The server at {base_url(spec)} has no model {spec.id}. {remedy}{said}")
+def not_served(spec: ServerSpec, said: str = "") -> MedsensError:
+    remedy = spec.IF_ASTRAY.format(id=spec.id)
+    return MedsensError(f"The server at {spec.url()} has no model {spec.id}. {remedy}{said}")
+
+
+def _refused_key(spec: ServerSpec) -> str:
+    if spec.headers:
+        return f"The server refused the credentials. Check the headers {', '.join(spec.headers)}."
+    if spec.key():
+        return f"The server refused the key. Put one that may use {spec.id} in {spec.key_variable()}."
+    return (
+        "The server wants a key, and was sent none. Name the key's variable in api_key_env, or set "
+        "`headers`. OPENAI_API_KEY goes unasked only to OpenAI and to OPENAI_BASE_URL."
+    )
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -159,13 +182,13 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return max((moment - datetime.now(UTC)).total_seconds(), 0)
 
 
-def _said(spec: ModelSpec, body: str) -> str:
+def _said(spec: ServerSpec, body: str) -> str:
     try:
         found = json.loads(body)
     except (ValueError, RecursionError):
-        found = body
+        found = re.sub(r"(?s)<(style|script)\b.*?</\1>|<[^<>]*>", " ", body[:20_000]).strip() or body
     for field in ("error", "message"):
         if isinstance(found, dict):
             found = found.get(field) or found
     message = " ".join(str(found).split()).encode(errors="replace").decode()
-    return without_key(message, api_key(spec))[:400]
+    return "".join(filter(str.isprintable, spec.hide(message[:20_000])[:400]))

@@ -1,22 +1,46 @@
 """Ollama, through its native API: the only one that can be told not to cut a prompt short."""
 
+import hashlib
+import os
+import re
 from contextlib import suppress
-from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-import httpx
-from pydantic import BaseModel
+from pydantic import BaseModel, PositiveInt
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
-from medsens.models import endpoint, failures, refusals
+from medsens.models import failures, refusals
+from medsens.models.endpoint import ChatSpec, origin, url_in
 from medsens.models.logprobs import MOST_ALTERNATIVES, Token, option_probs
-from medsens.models.server import Answer, Server, finished_text, parse_answer
+from medsens.models.server import Server, finished_text, parse_answer
 from medsens.records import Prompt, Reply
 
 # Always sent, since the server's own default changes with its version and its GPU.
 DEFAULT_CONTEXT = 4096
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+# With any other value, from a Modelfile, greedy decoding would be something else.
+_NO_PENALTIES = {"repeat_penalty": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0}
+_PENALTY = re.compile(r"^((?:presence|frequency)_penalty)\s+-?[0.]*[1-9]", re.MULTILINE)
+
+
+class OllamaSpec(ChatSpec):
+    IGNORED = ("shards", "revision")
+    IF_DOWN = "Start it with `ollama serve`"
+    IF_ASTRAY = "Run `ollama pull {id}`, and check that base_url has no /v1 at its end."
+
+    context_length: PositiveInt | None = None
+
+    def usual_url(self) -> str:
+        url = os.environ.get("OLLAMA_HOST", "").strip()
+        if "://" not in url:
+            host, port = re.split(r"(?=:\d+/?$)|$", url, maxsplit=1)
+            url = f"http://{host or '127.0.0.1'}{port or ':11434'}"
+        return url_in("OLLAMA_HOST", url).rstrip("/")
+
+    def server_variables(self, port: int) -> dict[str, str]:
+        return super().server_variables(port) | {"OLLAMA_HOST": f"127.0.0.1:{port}"}
 
 
 class _Message(BaseModel):
@@ -24,9 +48,10 @@ class _Message(BaseModel):
     thinking: str | None = None
 
 
-class _Chat(BaseModel):
+class _Chunk(BaseModel):
     message: _Message
     done: bool
+    model: str = ""
     done_reason: str | None = None
     prompt_eval_count: int | None = None
     eval_count: int | None = None
@@ -42,10 +67,19 @@ class _Tags(BaseModel):
     models: list[_Tag] | None
 
 
+class _Shown(BaseModel):
+    parameters: str = ""
+
+
 class OllamaBackend(Server):
+    Spec = OllamaSpec
+    spec: OllamaSpec
+    pinned = True
+
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
-        self._context = spec.context_length or DEFAULT_CONTEXT
+        self.uses_gpu = True
+        self._context = self.spec.context_length or DEFAULT_CONTEXT
         self._loaded = False
 
     def identity(self) -> dict[str, Any]:
@@ -58,62 +92,84 @@ class OllamaBackend(Server):
             "extra_body": {k: v for k, v in self.spec.extra_body.items() if k != "keep_alive"},
         }
         try:
-            return known | {"revision": self._digest()}
+            revision = self._digest_on_disk() if self.spec.serve and not self._own else self._digest()
+            # Caches hold replies that a Modelfile's penalty shaped. This keeps them apart.
+            lifted = {"penalties": "off"} if self.spec.serve or self._has_penalty() else {}
         except MedsensError as failure:
             raise failures.IdentityUnknown(str(failure), known) from None
+        return known | {"revision": revision} | lifted
 
     def probe(self) -> None:
         """Raise unless the server answers and has the model."""
-        self._digest()
+        super().probe()
+        if not self.spec.serve:
+            self._digest()
 
     def close(self) -> None:
-        if client := self.__dict__.pop("_client", None):
-            self._unload(client)
-            client.close()
-
-    def _unload(self, client: httpx.Client) -> None:
         """Ollama holds a model for five minutes, on the GPU that the next job is about to use."""
-        ours = self._loaded and client.base_url.host in _THIS_MACHINE
-        if ours and "keep_alive" not in self.spec.extra_body:
-            with suppress(httpx.HTTPError):  # every reply is stored by now
-                request = {"model": self.spec.id, "keep_alive": 0}
-                client.post("/api/generate", json=request, timeout=30)
-
-    @cached_property
-    def _client(self) -> httpx.Client:
-        key = endpoint.api_key(self.spec)
-        return httpx.Client(
-            base_url=endpoint.base_url(self.spec),
-            headers={"Authorization": f"Bearer {key}"} if key else {},
-            timeout=self.spec.timeout,
-        )
+        is_left = self._loaded and not (self.spec.serve or "keep_alive" in self.spec.extra_body)
+        if is_left and origin(self.spec.url())[1] in _THIS_MACHINE:
+            with suppress(MedsensError):  # every reply is stored by now
+                self.send("POST", "/api/generate", {"model": self.spec.id, "keep_alive": 0}, 30)
+        self._loaded = False
+        super().close()
 
     def _digest(self) -> str:
         names = (self.spec.id.lower(), f"{self.spec.id.lower()}:latest")
-        tags = self._send(_Tags, "GET", "/api/tags", timeout=min(self.spec.timeout, 30))
-        for tag in tags.models or []:
+        listed = self.send("GET", "/api/tags", timeout=min(self.spec.timeout, 10))
+        for tag in parse_answer(self.spec, _Tags, listed).models or []:
             if tag.name.lower() in names:
                 return tag.digest
         raise failures.not_served(self.spec)
 
+    def _digest_on_disk(self) -> str:
+        """What the server would say, without starting it: the digest of the model's manifest."""
+        stated = re.search(r"OLLAMA_MODELS=['\"]?([^\s'\"]+)", self.spec.serve or "")
+        store = stated[1] if stated else os.environ.get("OLLAMA_MODELS") or "~/.ollama/models"
+        name, _, tag = self.spec.id.partition(":")
+        parts = [*("registry.ollama.ai", "library")[: 2 - name.count("/")], name, tag or "latest"]
+        manifest = Path(os.path.expandvars(store), "manifests", *parts).expanduser()
+        try:
+            return hashlib.sha256(manifest.read_bytes()).hexdigest()
+        except OSError:
+            raise MedsensError(f"Cannot read {manifest}.") from None
+
+    def _has_penalty(self) -> bool:
+        shown = self.exchange("POST", "/api/show", {"model": self.spec.id}, 10)
+        if shown.status_code in (403, 404, 405):  # a proxy that passes chat alone
+            return False
+        options: Any = self.spec.extra_body.get("options", {})
+        found = _PENALTY.findall(parse_answer(self.spec, _Shown, shown.text).parameters)
+        return any(name not in options for name in found)
+
     def ask(self, prompt: Prompt) -> Reply:
         self._loaded = True
-        chat = self._send(_Chat, "POST", "/api/chat", json=self._request(prompt))
-        used = (chat.prompt_eval_count or 0) + (chat.eval_count or 0)
-        if chat.done_reason == "length" and prompt.task == "generate" and used >= self._context:
+        # Only a stream gives what was written before the server broke off a loop.
+        lines = self.send("POST", "/api/chat", self._request(prompt)).strip().split("\n")
+        chunks: list[_Chunk] = []
+        try:
+            chunks.extend(parse_answer(self.spec, _Chunk, line) for line in lines)
+        except failures.Looped:
+            if not chunks:
+                raise
+        last = chunks[-1]
+        contents = [chunk.message.content for chunk in chunks if chunk.message.content is not None]
+        text, thought = "".join(contents), any(chunk.message.thinking for chunk in chunks)
+        used = (last.prompt_eval_count or 0) + (last.eval_count or 0)
+        if last.done_reason == "length" and prompt.task == "generate" and used >= self._context:
             raise failures.Refusal(refusals.TOO_LONG, "Its reply ran out of room.")
-        reason = chat.done_reason if chat.done else None
-        message = chat.message
-        text, finish = finished_text(
-            self.spec, prompt, message.content, reason, bool(message.thinking)
-        )
+        finish: Any = "length"
+        if last.done or not (text or thought):  # else it looped
+            reason = last.done_reason if last.done else None
+            text, finish = finished_text(self.spec, text if contents else None, reason, thought)
         return Reply(
             prompt_id=prompt.id,
             text=text,
             finish_reason=finish,
-            prompt_tokens=chat.prompt_eval_count,
-            completion_tokens=chat.eval_count,
-            option_probs=option_probs(prompt, chat.logprobs or []),
+            prompt_tokens=last.prompt_eval_count,
+            completion_tokens=last.eval_count,
+            option_probs=option_probs(prompt, [t for c in chunks for t in c.logprobs or []]),
+            served_model=last.model,
         )
 
     def _request(self, prompt: Prompt) -> dict[str, Any]:
@@ -121,12 +177,12 @@ class OllamaBackend(Server):
         request = {
             "model": self.spec.id,
             "messages": [message.model_dump() for message in prompt.messages],
-            "stream": False,
+            "stream": True,
             "truncate": False,
             "shift": False,
             **extra,
             "options": {
-                "repeat_penalty": 1.0,  # any other value would make greedy decoding something else
+                **_NO_PENALTIES,
                 **extra.get("options", {}),
                 "temperature": prompt.temperature,
                 "seed": prompt.seed % 2**31 if prompt.temperature else 0,
@@ -137,16 +193,3 @@ class OllamaBackend(Server):
         if prompt.options and extra.get("logprobs", True):
             request |= {"logprobs": True, "top_logprobs": MOST_ALTERNATIVES}
         return request
-
-    def _send(self, kind: type[Answer], method: str, path: str, **request: Any) -> Answer:
-        try:
-            answer = self._client.request(method, path, **request)
-            if answer.is_success:
-                return parse_answer(self.spec, kind, answer.content)
-        except httpx.TimeoutException:
-            raise failures.timed_out(self.spec) from None
-        except httpx.HTTPError:
-            raise failures.unreachable(self.spec) from None
-        if answer.status_code == 404 and path == "/api/tags":
-            raise failures.malformed(self.spec)
-        raise failures.from_status(self.spec, answer.status_code, answer.text, answer.headers)

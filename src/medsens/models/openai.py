@@ -1,22 +1,25 @@
 """OpenAI, Azure OpenAI, vLLM and other servers of the Chat Completions API."""
 
+import os
 import re
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
+from urllib.parse import quote, urlencode
 
-import openai
 from pydantic import BaseModel
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError, suggest
-from medsens.models import endpoint, failures, refusals
+from medsens.models import failures, refusals
+from medsens.models.endpoint import ChatSpec, origin, url_in
 from medsens.models.logprobs import MOST_ALTERNATIVES, Token, option_probs
 from medsens.models.server import Server, finished_text, parse_answer
 from medsens.records import Prompt, Reply
 
+OPENAI_URL = "https://api.openai.com/v1"
+_RETIRED = {"gpt-3.5-turbo-0125": "2026-10-23"}
+_ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _FEWER_ALTERNATIVES = {MOST_ALTERNATIVES: 5, 5: 0}  # some Azure deployments stop at 5
 _SHORTEST_CONTEXT = 256
 _NO_TEMPERATURE = re.compile(
@@ -66,18 +69,70 @@ class _Usage(BaseModel):
 
 
 class _Completion(BaseModel):
-    """The part of an answer that we read. The client does not check what a server sends."""
-
     choices: list[_Choice] | None
     usage: _Usage | None = None
+    model: Any = None
+    system_fingerprint: Any = None
+
+
+class OpenAISpec(ChatSpec):
+    IF_ASTRAY = (
+        "It may have been retired, or the key may lack access to it. Set the model's id to one "
+        "that is served (on Azure, a deployment's name), and check that base_url is the API's "
+        "root, which usually ends in /v1."
+    )
+    ROOT = "/v1"
+
+    api_version: str | None = None  # selects Azure's deployment API
+
+    @property
+    def _url_variable(self) -> str:
+        return "AZURE_OPENAI_ENDPOINT" if self.api_version else "OPENAI_BASE_URL"
+
+    def usual_url(self) -> str:
+        url = os.environ.get(self._url_variable, "").strip()
+        if self.api_version and not url:
+            raise MedsensError(f"{self.title} needs a base_url, or {self._url_variable}.")
+        return url_in(self._url_variable, url or OPENAI_URL)
+
+    def is_the_makers(self) -> bool:
+        scheme, host, _ = found = origin(self.url()) if not self.serve else ("", "", 0)
+        if self.api_version:
+            return scheme == "https" and bool(re.search(r"\.azure\.(com|us|cn)$", host or ""))
+        return found == origin(OPENAI_URL)
+
+    def key_variable(self) -> str | None:
+        """The usual variable is for the maker's own servers, and the one that is set beside it."""
+        if self.api_key_env or self.serve:
+            return self.api_key_env
+        has_own = {"authorization", "api-key"} & set(map(str.lower, self.headers))
+        is_set = os.environ.get(self._url_variable, "").strip()
+        is_trusted = self.is_the_makers() or (is_set and origin(self.usual_url()) == origin(self.url()))
+        usual = "AZURE_OPENAI_API_KEY" if self.api_version else "OPENAI_API_KEY"
+        return usual if is_trusted and not has_own else None
+
+    def key(self) -> str | None:
+        name = self.key_variable()
+        is_needed = self.api_key_env or self.api_version or self.is_the_makers()
+        return self._variable(name) if name and (is_needed or os.environ.get(name)) else None
+
+    def sent_headers(self) -> dict[str, str]:
+        if self.api_version and (key := self.key()):
+            return {"api-key": key} | self._own_headers()
+        account = _ACCOUNT_HEADERS if self.key_variable() == "OPENAI_API_KEY" else {}
+        named = {k: self._variable(v) for k, v in account.items() if os.environ.get(v)}
+        return named | super().sent_headers()
 
 
 class OpenAIBackend(Server):
+    Spec = OpenAISpec
+    spec: OpenAISpec
+
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
         # What the server accepts is learnt from its first refusals.
         self._limit_field = "max_tokens"
-        self._alternatives = MOST_ALTERNATIVES if spec.extra_body.get("logprobs", True) else 0
+        self._alternatives = MOST_ALTERNATIVES if self.spec.extra_body.get("logprobs", True) else 0
         self._sends_seed = self._sends_temperature = True
 
     def identity(self) -> dict[str, Any]:
@@ -87,71 +142,70 @@ class OpenAIBackend(Server):
             "backend": "openai",
             "id": self.spec.id,
             "revision": self.spec.revision,
-            "server": None if self.spec.revision else endpoint.base_url(self.spec),
+            "server": None if self.spec.revision else self.address(),
             "extra_body": self.spec.extra_body,
         }
 
     def probe(self) -> None:
         """Raise unless the server answers, takes the key and has the model. Nothing is billed."""
-        client = self._client.with_options(timeout=min(self.spec.timeout, 15))
-        answer = self._send(client.models.with_raw_response.list)
+        try:
+            super().probe()
+            if not self.spec.serve:
+                self._find_model(timeout=min(self.spec.timeout, 15))
+        except MedsensError as error:
+            if self.spec.id not in _RETIRED or not self.spec.is_the_makers():
+                raise
+            retired = f"It is reported as retired on {_RETIRED[self.spec.id]}: drop or replace it."
+            raise MedsensError(f"{retired} {error}") from None
+
+    def _find_model(self, timeout: float) -> None:
+        answer = self.exchange("GET", self._path("/models"), None, timeout)
         # Proxies, restricted keys and Anthropic serve chat but no list, so only chat can refuse a
         # key. A request with no messages is one that it cannot bill.
         if answer.status_code == 401:
             with suppress(failures.PassingFailure):
-                create = client.chat.completions.with_raw_response.create
-                chat = self._send(create, model=self.spec.id, messages=[])
+                empty = {"model": self.spec.id, "messages": []}
+                chat = self.exchange("POST", self._chat_path(), empty, timeout)
                 if chat.status_code == 401:
-                    raise self._failure(chat)
+                    raise failures.from_status(self.spec, 401, chat.text, {})
         try:
             served = {entry["id"] for entry in answer.json()["data"] or []}
         except (ValueError, KeyError, TypeError):
             return
         if self.spec.api_version or served & {self.spec.id, f"{self.spec.id}:latest"}:
             return  # Azure lists base models, not deployments
-        if endpoint.base_url(self.spec) == endpoint.OPENAI_URL:
+        if self.spec.is_the_makers():
             raise failures.not_served(self.spec)
         raise failures.Doubt(
             f"The server does not list {self.spec.id}, though some take names that they do not "
             f"list. {suggest(self.spec.id, served) if served else 'It lists no model.'}"
         )
 
-    def close(self) -> None:
-        if client := self.__dict__.pop("_client", None):
-            client.close()
+    def _path(self, path: str) -> str:
+        version = self.spec.api_version
+        return f"/openai{path}?{urlencode({'api-version': version})}" if version else path
 
-    @cached_property
-    def _client(self) -> openai.OpenAI:
-        url = endpoint.base_url(self.spec)
-        settings: dict[str, Any] = {
-            "api_key": endpoint.api_key(self.spec) or "none",
-            "timeout": self.spec.timeout,
-            "max_retries": 0,  # the client would retry an exhausted quota
-        }
-        if self.spec.api_version:
-            return openai.AzureOpenAI(
-                azure_endpoint=url, api_version=self.spec.api_version, **settings
-            )
-        return openai.OpenAI(base_url=url, **settings)
+    def _chat_path(self) -> str:
+        deployment = f"/deployments/{quote(self.spec.id)}" if self.spec.api_version else ""
+        return self._path(f"{deployment}/chat/completions")
 
     def ask(self, prompt: Prompt) -> Reply:
         while True:
             request = self._request(prompt)
-            answer = self._send(self._client.chat.completions.with_raw_response.create, **request)
-            if answer.is_success:
-                break
-            failure = self._failure(answer)
-            is_complaint = answer.status_code in (400, 403, 422) and type(failure) is MedsensError
-            if not (is_complaint and self._adapt(request, str(failure))):
-                raise failure
-        return self._read(prompt, parse_answer(self.spec, _Completion, answer.content))
+            try:
+                body = self.send("POST", self._chat_path(), request)
+            except MedsensError as failure:
+                if not (type(failure) is MedsensError and self._adapt(request, str(failure))):
+                    raise
+            else:
+                return self._read(prompt, parse_answer(self.spec, _Completion, body))
 
     def _request(self, prompt: Prompt) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": self.spec.id,
             "messages": [message.model_dump() for message in prompt.messages],
             self._limit_field: prompt.max_new_tokens,
-            "extra_body": {k: v for k, v in self.spec.extra_body.items() if k != "logprobs"},
+            **{k: v for k, v in self.spec.extra_body.items() if k != "logprobs"},
         }
         if self._sends_temperature:
             request["temperature"] = prompt.temperature
@@ -183,20 +237,6 @@ class OpenAIBackend(Server):
             return False
         return True
 
-    def _send(self, method: Callable[..., Any], **request: Any) -> Any:
-        """The HTTP response, whatever its status. The client's own errors may quote the key."""
-        try:
-            return method(**request).http_response
-        except openai.APIStatusError as error:
-            return error.response
-        except openai.APITimeoutError:
-            raise failures.timed_out(self.spec) from None
-        except openai.APIConnectionError:
-            raise failures.unreachable(self.spec) from None
-
-    def _failure(self, answer: Any) -> MedsensError:
-        return failures.from_status(self.spec, answer.status_code, answer.text, answer.headers)
-
     def _read(self, prompt: Prompt, completion: _Completion) -> Reply:
         if not completion.choices:
             raise failures.UnusableReply("The server sent no choices in place of a reply.")
@@ -207,9 +247,10 @@ class OpenAIBackend(Server):
             raise failures.Refusal(refusals.FILTERED)
         if choice.error:
             raise failures.from_body(self.spec, choice.error)
-        text, finish = finished_text(
-            self.spec, prompt, message.text, choice.finish_reason, message.reasoned
-        )
+        reason = choice.finish_reason
+        if not reason and message.text and completion.system_fingerprint == "fp_ollama":
+            reason = "length"  # Ollama broke off a loop
+        text, finish = finished_text(self.spec, message.text, reason, message.reasoned)
         # Ollama's /v1 cuts a long prompt without a word. No whole text has fewer tokens than words.
         words = sum(len(turn.content.split()) for turn in prompt.messages)
         if _SHORTEST_CONTEXT <= (usage.prompt_tokens or 0) < words:
@@ -222,4 +263,6 @@ class OpenAIBackend(Server):
             prompt_tokens=usage.prompt_tokens,
             completion_tokens=usage.completion_tokens,
             option_probs=option_probs(prompt, tokens or []),
+            served_model=str(completion.model or ""),
+            fingerprint=str(completion.system_fingerprint or ""),
         )

@@ -12,6 +12,7 @@ FILTERED = "content filter"
 TOO_LONG = "prompt too long"
 OUT_OF_TOKENS = "no reply within max_new_tokens"
 UNUSABLE = "no usable reply"
+BUDGET = "budget spent"  # such a prompt was never asked
 # The cache keeps these alone: the others can be mended by something that is not in its key.
 LASTING = (FILTERED, OUT_OF_TOKENS)
 
@@ -20,6 +21,7 @@ _REMEDIES = {
     TOO_LONG: "Raise the model's context_length or the server's context, or lower max_new_tokens.",
     OUT_OF_TOKENS: "Raise max_new_tokens, or turn the model's reasoning down in extra_body.",
     UNUSABLE: "The server failed on every try, and may do better later.",
+    BUDGET: "They were not asked. Raise `budget` and run again; no reply is paid for twice.",
 }
 _STOPPED = {"stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete"}
 _CUT_OFF = {"length", "max_tokens", "model_length"}
@@ -49,6 +51,7 @@ def summary(replies: Iterable[Reply]) -> str:
 
 def require_replies(title: str, replies: Sequence[Reply]) -> None:
     """Raise if the refusals tell of a fault in the set-up, and not of some prompts."""
+    replies = [reply for reply in replies if reply.refusal != BUDGET]
     answered = sum(reply.finish_reason != "refused" for reply in replies)
     if replies and (not answered or answered < sum(r.refusal == UNUSABLE for r in replies)):
         raise MedsensError(

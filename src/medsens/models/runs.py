@@ -1,8 +1,16 @@
 """A model's run: its prompts split over jobs, and the record of it that the manifest keeps."""
 
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from medsens import own_code
+from medsens.config import Config, ModelSpec
+from medsens.models.base import Backend
+from medsens.models.server import Server
+from medsens.models.sittings import baseline_runs, fresh_mark
 from medsens.errors import MedsensError
 from medsens.models.cache import digest
 from medsens.models.cached import CachedModel
@@ -20,10 +28,15 @@ class RunRecord(Record):
     calls: int
     cache_hits: int
     seconds: float  # of this run's calls, summed over its jobs
+    sitting: str = ""  # which of the times that this model was asked the replies are from
+    # The replies for each name and each build that the server gave. Two names are two models.
+    served_models: dict[str, int] = {}
+    fingerprints: dict[str, int] = {}
+    unasked: int = 0  # prompts left when the budget was spent
 
 
 def run_record(model: CachedModel) -> RunRecord:
-    identity = model.identity
+    identity, replies = model.identity, model.given_replies()
     return RunRecord(
         id=model.spec.id,
         backend=model.spec.backend,
@@ -34,7 +47,29 @@ def run_record(model: CachedModel) -> RunRecord:
         calls=model.calls,
         cache_hits=model.cache_hits,
         seconds=round(model.seconds, 1),
+        sitting=model.sitting or "",
+        served_models=Counter(sorted(filter(None, (r.served_model for r in replies)))),
+        fingerprints=Counter(sorted(filter(None, (r.fingerprint for r in replies)))),
+        unasked=model.unasked,
     )
+
+
+def deciding_state(config: Config, spec: ModelSpec, backend: Backend) -> dict[str, Any]:
+    """All but files whose change should run a model's jobs again. Ollama is asked for its part."""
+    state = spec.deciding_settings()
+    if isinstance(backend, Server):
+        state["budget"] = config.budget
+        with suppress(MedsensError), CachedModel(backend, spec, config.cache_dir) as model:
+            state |= {"server": backend.address(), "identity": model.identity}
+        if spec in map(config.spec, config.tested_models):
+            state["fresh"] = fresh_mark(config)
+            state["baseline"] = [] if backend.pinned else baseline_runs(config)
+    return state
+
+
+def deciding_files(backend: Backend) -> list[Path]:
+    reference = backend.spec.backend
+    return [*backend.files(), *(own_code.source_files(reference) if ":" in reference else ())]
 
 
 def shard_of(prompts: Sequence[Prompt], shard: int, shards: int) -> list[Prompt]:
@@ -49,6 +84,11 @@ def finished_replies(title: str, replies: Sequence[Reply]) -> list[Reply]:
     require_replies(title, replies)
     if refusals := summary(replies):
         print(f"{title}: these prompts are left out of every figure.\n{refusals}")
+    if len(names := sorted({reply.served_model for reply in replies} - {""})) > 1:
+        print(
+            f"{title}: the server changed from one model to another ({', '.join(names)}), so it "
+            "gets no verdict. `medsens run --fresh` asks it everything again."
+        )
     # Some chat templates open the thought themselves, which only a finished thought shows.
     if not any("</think>" in r.text and "<think>" not in r.text for r in replies):
         return list(replies)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from medsens.models.base import refused
+from medsens.models.refusals import BUDGET
 from medsens.records import Message, Prompt, Reply
 
 Ask = Callable[[Sequence[Prompt]], list[Reply]]
@@ -17,6 +18,8 @@ def first_turn(prompt: Prompt) -> Prompt:
 
 def second_turn(prompt: Prompt, first: Reply) -> Prompt | Reply:
     """The conversation that goes on from `first`, or a refusal where none can."""
+    if first.refusal == BUDGET:
+        return refused(prompt, BUDGET)
     if first.finish_reason == "refused":
         return refused(prompt, f"first turn: {first.refusal}")
     if first.finish_reason == "choice":

@@ -5,13 +5,17 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
-from medsens.models.base import refused
+from medsens.models.base import Backend, refused
+from medsens.models.local.estimate import estimate_calls
+from medsens.models.local.machine import gpu_faults, memory_faults
 from medsens.models.local.basics import Unanswerable, is_out_of_memory, read_config
+from medsens.models.local.spec import LocalSpec
 from medsens.records import Prompt, Reply
 from medsens.runtime import hardware, hub
 from medsens.seeds import seeded
@@ -35,9 +39,36 @@ class Runner(Protocol):
         """Answer prepared prompts: as they come if `in_order`, else in the fastest order."""
 
 
-class TransformersBackend:
+class TransformersBackend(Backend):
+    Spec = LocalSpec
+    spec: LocalSpec
+    in_job = True
+
     def __init__(self, spec: ModelSpec) -> None:
-        self.spec = spec
+        super().__init__(spec)
+        self.uses_gpu = self.spec.device != "cpu"
+
+    def checkpoint(self) -> tuple[str, str | None]:
+        return self.spec.id, self.spec.revision
+
+    def files(self) -> list[Path]:
+        folder = Path(self.spec.id).expanduser()
+        return [folder / name for name in hub.files_in(folder)] if folder.is_dir() else []
+
+    def probe(self) -> None:
+        if self.spec.quantisation and not find_spec("bitsandbytes"):
+            raise MedsensError("Quantisation needs bitsandbytes. Run `pip install bitsandbytes`.")
+
+    def faults_here(self, megabytes: int | None) -> Iterator[MedsensError]:
+        yield from gpu_faults(self.spec)
+        if megabytes is not None:
+            yield from memory_faults(self.spec, megabytes)
+
+    def seconds_for(self, calls: int, megabytes: int | None) -> float | None:
+        return estimate_calls(self.spec, calls, megabytes=megabytes)
+
+    def hardware(self) -> dict[str, Any]:
+        return hardware.describe()
 
     def identity(self) -> dict[str, Any]:
         spec = self.spec
@@ -48,6 +79,7 @@ class TransformersBackend:
             "dtype": self._dtype,
             **spec.model_dump(include={"kind", "quantisation", "chat_template", "lowercase"}),
             "trust_remote_code": spec.trust_remote_code,
+            **({"template_args": spec.template_args} if spec.template_args else {}),
             # gpt-oss's earlier replies were all stopped before their answer.
             **({"channels": True} if read_config(spec).get("model_type") == "gpt_oss" else {}),
         }
