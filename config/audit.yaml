@@ -19,7 +19,6 @@ perturb:
     - drug_name_options
     - shorthand
     - longhand
-    - patient_words
     - finding_order
     # In another layout
     - whitespace
