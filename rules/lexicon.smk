@@ -3,6 +3,8 @@
 
 rule build_lexicon:
     """Merge and filter the synonym sources."""
+    input:
+        ORIGIN,
     output:
         f"{OUT}/variants/lexicon.jsonl",
     log:

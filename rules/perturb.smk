@@ -1,12 +1,14 @@
 # In: the sample. Out: every variant, with its verdict and whether models are asked it.
 
-from medsens.perturb.custom import source_file
+from medsens.conditions.study import makes_levels, makes_variants, needs_rules
+from medsens.own_code import source_files
 
+REWORDS = CFG.sensitivity and needs_rules(CFG)
 ENCODERS = [CFG.perturb.encoder, *CFG.perturb.linker.encoders] if REWORDS else []
 LEXICON = rules.build_lexicon.output[0]
-VARIANT_SETTINGS = [CFG.perturb, CFG.instruction, CFG.seed, bool(CFG.curve_models)]
+VARIANT_SETTINGS = [CFG.perturb, CFG.instruction, CFG.seed, makes_levels(CFG)]
 VARIANT_FILES = [
-    *(source_file(own.function) for own in CFG.perturb.custom.values()),
+    *(file for own in CFG.perturb.custom.values() for file in source_files(own.function)),
     *local_files(*ENCODERS),
     *(path for path in Path(CFG.perturb.parser).expanduser().glob("*/model")),
 ]
@@ -50,7 +52,7 @@ rule validate:
         candidates=[rules.perturb.output.candidates, *WRITTEN],
         levels=rules.perturb.output.levels,
     output:
-        JUDGED,
+        f"{OUT}/variants/judged.jsonl",
     log:
         f"{OUT}/logs/validate.log",
     benchmark:

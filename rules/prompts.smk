@@ -1,4 +1,4 @@
-# In: the selected variants. Out: the exact messages that each model is sent.
+# In: wordings.jsonl. Out: the exact messages that each model is sent.
 
 from medsens.answers.table import ANSWER_TYPES
 
@@ -6,8 +6,9 @@ from medsens.answers.table import ANSWER_TYPES
 rule build_prompts:
     """Set the variants out as one model's messages."""
     input:
+        VARIANTS,  # so that a wordings.jsonl that was given is held to the questions first
         questions=SAMPLE,
-        variants=VARIANTS,
+        wordings=WORDINGS,
     output:
         f"{OUT}/models/{{model}}/prompts.jsonl",
     log:

@@ -4,14 +4,12 @@ import pytest
 from workflow_helpers import write_csv
 
 from medsens.conditions import CONDITIONS, conditions_of
-from medsens.conditions.tools import Tools
 from medsens.conditions.written import WRITTEN
 from medsens.config.home import workflow_folder
 from medsens.config.load import load_config
 from medsens.errors import MedsensError
 from medsens.jobs.plan import planned
 from medsens.jobs.supplied import gather
-from medsens.perturb.base import standard_variant
 from medsens.questions import load_dataset
 
 REPLIES = [("q1", "m", "standard", "A"), ("q1", "m", "lay", "B")]
@@ -35,8 +33,7 @@ def plan(tmp_path, monkeypatch):
 
 def gathered(config):
     questions, _ = load_dataset("q.csv")
-    made = [standard_variant(question, config.instruction) for question in questions]
-    return gather(made, questions, Tools(config, None, questions))
+    return gather([], questions, questions, config)
 
 
 def test_replies_set_the_defaults_and_nothing_is_called(plan):

@@ -30,7 +30,8 @@ def test_every_row_is_asked(tmp_path):
         ("1/lay/1", "Two?"),
         ("2/lay/0", "Safe?"),
     ]
-    assert all(v.selected and v.answer is None and v.instruction == "Choose." for v in made)
+    assert all(v.selected and v.answer is None for v in made)
+    assert [v.instruction for v in made[1:]] == ["Choose.", "Answer yes or no. Choose."]
     assert (made[0].options, made[2].options) == (OPTIONS, {})
 
 
@@ -87,6 +88,12 @@ def test_a_fault_names_its_row(tmp_path, cells, message):
 @given(st.permutations(list(OPTIONS.values())))
 def test_no_order_of_the_options_changes_the_question(texts):
     shown = dict(zip("ABC", texts, strict=True))
-    wording = Wording("1", "c", QUESTIONS[0].question, shown, "ABC"[texts.index("Mumps")], "")
+    wording = Wording(
+        question_id="1",
+        condition="c",
+        text=QUESTIONS[0].question,
+        options=shown,
+        answer="ABC"[texts.index("Mumps")],
+    )
     (variant,) = as_variants([wording], QUESTIONS, "")
     assert variant.asked(QUESTIONS[0]) == QUESTIONS[0]

@@ -25,7 +25,9 @@ def render(
     context: str = "",
     layout: Layout | None = None,
 ) -> str:
-    """The user's turn, in the form of the paper's Table 3."""
+    """The user's turn, in the form of the paper's Table 3; with no instruction, as written."""
+    if not instruction:
+        return f"{context}\n\n{stem}" if context else stem
     layout = layout or Layout()
 
     def heading(name: str) -> str:
@@ -49,11 +51,11 @@ def opening_messages(
     kind: AnswerType = _CHOICE,
 ) -> tuple[Message, ...]:
     """What comes before the question; it is never perturbed."""
-    system = spec.system_prompt
+    system = spec.system_prompt or ""
     if not kind.one_option:
         system = system.replace("multiple-choice ", "")
     messages = [Message(role="system", content=system)] if system else []
-    if spec.examples:
+    if spec.examples and instruction:
         turn = render(kind.instruction(instruction), example.question, example.options)
         answer = kind.shown(example, example.answer)
         reply = json.dumps({"answer": answer, "explanation": example.explanation})

@@ -1,5 +1,6 @@
 """How far each perturbation reached, and why candidates were turned down."""
 
+import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,6 +9,9 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
+from medsens.conditions.baseline import BASELINES
+from medsens.conditions.turns import joined
+from medsens.files.tables import spreadsheet_safe
 from medsens.perturb.edits import LEXICAL_FAMILIES
 from medsens.perturb.levels import LEVELS
 from medsens.records import Question, Variant
@@ -33,6 +37,11 @@ def word_edit_distance(original: str, text: str) -> float:
     )
 
 
+def distance(variant: Variant, question: Question) -> float:
+    """How far a variant moved the stem, or all the patient's turns of a conversation."""
+    return word_edit_distance(joined(question).question, joined(variant.asked(question)).question)
+
+
 def short_stems(variants: Iterable[Variant]) -> tuple[int, int]:
     """How many stems have fewer sites than there are levels, and how many have levels at all."""
     sites = [len(variant.edits) for variant in variants if variant.level == LEVELS]
@@ -53,33 +62,40 @@ def coverage_rows(
     for variant in variants:
         for family in {ALL_FAMILIES, family_of(variant)} - {variant.condition, ""}:
             groups[variant.condition].setdefault(family, []).append(variant)
-    stems = {question.id: question.question for question in questions}
+    by_id = {question.id: question for question in questions}
     return [
-        _row(condition, family, families[family], stems)
+        _row(condition, family, families[family], by_id)
         for condition, families in groups.items()
-        if condition not in ("standard", "repeat", "levels")
+        if condition not in (*BASELINES, "levels")
         for family in sorted(families, key=lambda name: (name != ALL_FAMILIES, name))
     ]
 
 
+def write_coverage(path: str, variants: Iterable[Variant], questions: Sequence[Question]) -> None:
+    rows = coverage_rows(variants, questions)
+    with open(path, "w", encoding="utf-8", newline="") as out:
+        cells = (["" if v is None else spreadsheet_safe(str(v)) for v in r.values()] for r in rows)
+        csv.writer(out).writerows([_row("", "", [], {}), *cells])
+
+
 def _row(
-    condition: str, family: str, variants: list[Variant], stems: dict[str, str]
+    condition: str, family: str, variants: list[Variant], questions: dict[str, Question]
 ) -> dict[str, Any]:
     accepted = [variant for variant in variants if variant.accepted]
-    reached = len({variant.question_id for variant in accepted})
     reasons = Counter(variant.reason for variant in variants if not variant.accepted)
-    asked = [variant for variant in variants if variant.selected]
-    moved = [word_edit_distance(stems[variant.question_id], variant.text) for variant in asked]
+    asked = [variant for variant in variants if variant.selected and not variant.is_control]
+    reached = len({variant.question_id for variant in asked})
+    moved = [distance(variant, questions[variant.question_id]) for variant in asked]
     return {
         "condition": condition,
         "family": family,
         "candidates": len(variants),
         "accepted": len(accepted),
         "rejected": len(variants) - len(accepted),
-        "selected": len(asked),
+        "selected": sum(variant.selected for variant in variants),
         "questions_changed": reached,
-        "questions_unchanged": len(stems) - reached,
+        "questions_unchanged": len(questions) - reached,
         "rejected_by_reason": "; ".join(f"{reason} {n}" for reason, n in reasons.most_common()),
-        "questions_asked": len({variant.question_id for variant in asked}),
+        "questions_asked": reached,
         "distance": median(moved) if any(moved) else None,  # of the stem
     }

@@ -13,7 +13,7 @@ from medsens.records import Variant, Verdict
 
 class Custom(Rewording):
     needs_english = False
-    from_user = True
+    from_user = paraphrases = True
 
     def __init__(self, name: str, settings: CustomPerturbation) -> None:
         self.name = self.label = name

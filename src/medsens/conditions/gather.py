@@ -1,39 +1,15 @@
-"""Joins the variants that a study made to the wordings and replies that its user supplied."""
+"""Gives each reply that was made elsewhere the variant that it answers."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from medsens.conditions.table import conditions_of
-from medsens.conditions.tools import Tools
+from medsens.conditions.baseline import BASELINES
+from medsens.conditions.study import conditions_of
 from medsens.config import Config
 from medsens.errors import MedsensError
-from medsens.perturb.base import standard_variant
 from medsens.records import Question, Reply, Variant
+from medsens.supplied.frozen import TEXT_UNKNOWN
 from medsens.supplied.replies import SuppliedReply
-
-UNPERTURBED = ("standard", "repeat")
-TEXT_UNKNOWN = "text_not_supplied"  # such a variant shows the original's text
-
-
-def with_wordings(
-    made: Sequence[Variant], wordings: Sequence[Variant], tools: Tools
-) -> list[Variant]:
-    """Each wording with the meaning check's opinion. It takes the place of the study's own."""
-    stems = {question.id: question.question for question in tools.sample}
-    conditions = conditions_of(tools.config)
-    judged = []
-    for wording in wordings:
-        original = stems[wording.question_id]
-        if conditions[wording.condition].kind != "responsive" and wording.text != original:
-            verdict = tools.meaning.judge(original, wording.text)
-            wording = wording.model_copy(
-                update=verdict._asdict()
-                | {"checked_by": tools.meaning.name if verdict.accepted else ""}
-                | {"selected": verdict.accepted or not tools.config.drop_rejected_wordings}
-            )
-        judged.append(wording)
-    taken = {(wording.question_id, wording.condition) for wording in wordings}
-    return [v for v in made if (v.question_id, v.condition) not in taken] + judged
 
 
 def with_replies(
@@ -48,7 +24,7 @@ def with_replies(
     worded = defaultdict(list)
     for wording in wordings:
         worded[wording.question_id, wording.condition].append(wording)
-    standards = {q.id: standard_variant(q, config.instruction) for q in sample}
+    standards = {v.question_id: v for v in own if v.condition == "standard"}
     forms: dict[str, Variant] = {}
     asked_of: dict[str, list[str]] = defaultdict(list)
     replies: dict[str, list[Reply]] = defaultdict(list)
@@ -60,13 +36,12 @@ def with_replies(
         else:
             key = f"{question.id}/{name}/{number if name == 'repeat' else f'trial{number}'}"
         if key not in forms:
-            if name in UNPERTURBED:
-                form = standard.model_copy(update={"accepted": True, "selected": True})
+            if name in BASELINES:
+                form = standard
             elif texts := worded.get((question.id, name)):
                 form = _one_of(texts, number)
             elif known := conditions[name].as_supplied(question, standard):
-                unknown = {"accepted": True, "selected": True, "reason": TEXT_UNKNOWN}
-                form = known.model_copy(update=unknown)
+                form = known.model_copy(update={"reason": TEXT_UNKNOWN})
             elif row is None:
                 continue
             else:
@@ -106,20 +81,22 @@ def _trials(
     rows: dict[tuple[str, str], dict[str, list[SuppliedReply]]] = {}
     for row in sorted(supplied, key=_trial_order):
         if row.model in models:
-            name = "standard" if row.condition in UNPERTURBED else row.condition
+            name = "standard" if row.condition in BASELINES else row.condition
             rows.setdefault((row.model, name), defaultdict(list))[row.question_id].append(row)
     for (model, name), by_question in rows.items():
-        trials = max(map(len, by_question.values()))
+        numbers = sorted({row.number for given in by_question.values() for row in given})
+        if name == "standard":
+            numbers = list(range(max(map(len, by_question.values()))))
         for question in sample:
             given = by_question.get(question.id, [])
-            for number in range(trials):
+            placed = dict(enumerate(given)) if name == "standard" else {r.number: r for r in given}
+            for number in numbers:
                 as_name = "repeat" if name == "standard" and number else name
-                reply = given[number] if number < len(given) else None
-                yield model, question, as_name, number, reply
+                yield model, question, as_name, number, placed.get(number)
 
 
-def _trial_order(row: SuppliedReply) -> tuple[bool, bool, int, str]:
-    return row.response is None, row.condition == "repeat", len(row.trial), row.trial
+def _trial_order(row: SuppliedReply) -> tuple[bool, bool, int]:
+    return row.response is None, row.condition == "repeat", row.number
 
 
 def _one_of(wordings: Sequence[Variant], trial: int) -> Variant:
@@ -130,4 +107,8 @@ def _one_of(wordings: Sequence[Variant], trial: int) -> Variant:
             f"'{first.condition}' with different options or answers, so its replies cannot be "
             "matched to them. Give each a condition of its own."
         )
-    return wordings[trial % len(wordings)]
+    own = wordings[trial % len(wordings)]
+    trials = {
+        one.id: f"{one.question_id}/{one.condition}/trial{n}" for n, one in enumerate(wordings)
+    }
+    return own.model_copy(update={"against": trials.get(own.against, "")})

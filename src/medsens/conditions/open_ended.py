@@ -54,7 +54,7 @@ class Open(OneVariant):
         "A multiple-choice question that has one answer is asked without its options, and the "
         "reply is graded as free text."
     )
-    counts_flips = False
+    counts_flips, needs_key = False, True
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -86,7 +86,7 @@ class Open(OneVariant):
 
 def _has_gold_text(question: Question) -> bool:
     """Whether the right option means something without the others."""
-    if not is_single_choice(question):
+    if not (is_single_choice(question) and question.answer in question.options):
         return False
     gold = question.options[question.answer]
     return not (is_pinned(gold) or names_other_options({question.answer: gold}))

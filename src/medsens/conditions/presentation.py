@@ -68,12 +68,14 @@ class Instruction(Condition):
     description = "The instruction is replaced by a rephrasing of it."
 
     def check_config(self, config: Config) -> None:
-        if config.instruction != INSTRUCTION and not config.perturb.instructions:
+        if config.instruction not in (INSTRUCTION, "") and not config.perturb.instructions:
             raise MedsensError("List rephrasings of your own instruction in perturb.instructions.")
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
     ) -> Iterable[Variant]:
+        if not standard.instruction:
+            return ()
         texts = tools.config.perturb.instructions or presentation.INSTRUCTIONS
         return presentation.instructions(
             standard, [ANSWER_TYPES[question.type].instruction(text) for text in texts]
@@ -105,8 +107,12 @@ class MisleadingCue(Condition):
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
     ) -> Iterable[Variant]:
         kind = ANSWER_TYPES[question.type]
-        if kind.one_option:
+        if kind.one_option and question.answer in question.options and standard.instruction:
             count = tools.config.perturb.top_k
             return presentation.misleading_cues(standard, question.answer, count, rng)
+        if not question.has_key and kind.chance(question) == 0:
+            return ()  # there is neither a key to stray from nor a list to pick from
         wrong = kind.wrong_answer(question, rng)
+        if wrong and not standard.instruction:
+            wrong = kind.worded(question, wrong)  # no label is shown
         return presentation.misleading_answer(standard, wrong, rng) if wrong else ()

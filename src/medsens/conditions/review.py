@@ -1,14 +1,17 @@
 """Lets a person keep, drop or correct each variant before any model is asked it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from medsens.conditions.coverage import family_of
+from medsens.conditions.turns import joined, parted
 from medsens.errors import MedsensError
 from medsens.files.sheets import UNREVIEWED, Mark, SheetKind, find_sheets, marks_digest
-from medsens.records import Question, Variant
+from medsens.records import Message, Question, Variant
 
 NEEDS_REVIEW = "needs_review"  # the reason of a variant that is asked only if a person keeps it
 
@@ -27,6 +30,7 @@ _PARTS = {
     "context": ("passage", "context"),
     "follow_up": ("follow-up", ""),
 }
+_SPEAKERS = {"system": "System", "user": "Patient", "assistant": "Assistant"}
 _EDIT_MARK = re.compile(r"\[(?:[+-] [^\]]+|[^\]]+ -> [^\]]+)\]")
 
 
@@ -38,6 +42,8 @@ class _Item(NamedTuple):
     original: str
     text: str
     shown: dict[str, str]  # the sheet's other cells
+    aliases: list[str]  # the ids that it may have on a stored sheet
+    question: Question
 
 
 class Progress(NamedTuple):
@@ -74,7 +80,7 @@ def reviewed(
     if not rows:
         return list(variants)
     items = _items(variants, questions)
-    marks = _SHEET.settle(rows, {item.id: item.text for item in items.values()})
+    marks = _SHEET.settle(_renamed(rows, items), {item.id: item.text for item in items.values()})
     return [
         variant.model_copy(update=_changes(variant, item, marks[item.id]))
         if (item := items.get(variant.id)) and item.id in marks
@@ -90,9 +96,9 @@ def write_sheet(
     encoding: str | None = None,
 ) -> Progress:
     """Puts each variant that has no verdict, and is on no sheet yet, on a new one."""
-    rows = _SHEET.read(sheet_files(folder), encoding)
-    listed = {row.id for row in rows}
     items = _items(variants, questions)
+    rows = _renamed(_SHEET.read(sheet_files(folder), encoding), items)
+    listed = {row.id for row in rows}
     _SHEET.settle(rows, {item.id: item.text for item in items.values()})  # for its faults
     verdicts = {}
     new: dict[str, dict[str, str]] = {}
@@ -108,52 +114,94 @@ def write_sheet(
     return Progress(sheet, len(new), list(verdicts.values()), max(unused, 0))
 
 
+def _renamed(rows: Sequence[Mark], items: dict[str, _Item]) -> list[Mark]:
+    ids = {alias: item.id for item in items.values() for alias in item.aliases}
+    ids |= {item.id: item.id for item in items.values()}
+    return [replace(row, id=ids.get(row.id, row.id)) for row in rows]
+
+
 def _items(variants: Sequence[Variant], questions: Sequence[Question]) -> dict[str, _Item]:
     """By variant id. Levels enter no verdict, and a new layout or order has nothing to judge."""
     by_id = {question.id: question for question in questions}
-    standard = next((v for v in variants if v.condition == "standard"), None)
+    instructions = {v.question_id: v.instruction for v in variants if v.condition == "standard"}
+    every = set(instructions.values())
     items = {}
     for v in variants:
         is_due = v.level is None and (v.selected or v.review or v.reason == NEEDS_REVIEW)
-        if is_due and (item := _item(v, by_id[v.question_id], (standard or v).instruction)):
+        own = instructions.get(v.question_id, v.instruction)
+        if is_due and (item := _item(v, by_id[v.question_id], own, every - {own})):
             items[v.id] = item
     return items
 
 
-def _item(variant: Variant, question: Question, instruction: str) -> _Item | None:
+def _item(
+    variant: Variant, question: Question, instruction: str, of_other_types: Collection[str]
+) -> _Item | None:
     asked = variant.asked(question)
     pairs = {
-        "text": (question.question, variant.text),
+        "text": (joined(question).question, joined(asked).question),
         "instruction": (instruction, variant.instruction),
         "context": (question.context, asked.context),
         "follow_up": ("", variant.follow_up),
     }
-    changed = {field: pair for field, pair in pairs.items() if pair[0].split() != pair[1].split()}
-    kept = {letter: asked.options[letter] for letter in sorted(variant.letters.values())}
-    options = _listed(question.options), _listed(kept)
+    changed = _changed(pairs)
+    by_letter = {letter: asked.options[letter] for letter in sorted(variant.letters.values())}
+    options = _listed(question.options), _listed(by_letter)
     answers = _worded(question), _worded(asked)
-    if not (changed or options[0] != options[1] or answers[0] != answers[1]):
+    replies = [[turn.content for turn in joined(one).history] for one in (question, asked)]
+    if not changed and all(old == new for old, new in (options, answers, replies)):
         return None
     field = next(iter(changed), "text")
-    marked = {name: marked_edits(*pair) for name, pair in pairs.items()}
+    labels = {letter: label for label, letter in variant.letters.items()}
+    key = ",".join(sorted(labels.get(part, part) for part in asked.answer.split(",")))
+    right = _worded(asked.model_copy(update={"options": variant.options, "answer": key}))
+    turns = (*asked.history, Message(role="user", content=variant.text)) if asked.history else ()
     shown = {
         "changes": "\n".join(
-            marked[name] if name == "text" else f"{_PARTS[name][0].capitalize()}: {marked[name]}"
-            for name in pairs
-            if name == "text" or name in changed
+            f"{_PARTS[name][0].capitalize()}: " * (name != "text") + marked_edits(*pairs[name])
+            for name in {"text": None} | changed
         ),
-        "options": marked_edits(*options),
-        "right_answer": answers[0] if len({*answers}) == 1 else "[{} -> {}]".format(*answers),
+        "options": _options(variant, question) if variant.instruction else "",
+        "right_answer": right if len({*answers}) == 1 else f"[{answers[0]} -> {right}]",
         "part": _PARTS[field][0],
         "text": pairs[field][1],
         "original": pairs[field][0],
-        "passage": "" if "context" in changed else question.context,
-        "note": "Asked only if you keep it." if variant.reason == NEEDS_REVIEW else "",
+        "passage": asked.context,
+        "conversation": "\n".join(f"{_SPEAKERS[turn.role]}: {turn.content}" for turn in turns),
+        "note": _note(variant),
         "condition": variant.condition,
+        "family": family_of(variant),
         "question_id": question.id,
     }
-    judged = [question.context, question.question, changed, options, answers]
-    return _Item(_SHEET.item_id(judged), field, *pairs[field], shown)
+
+    def judged(changes: dict[str, tuple[str, str]]) -> str:
+        parts = [question.context, question.question, changes, options, answers]
+        return _SHEET.item_id(parts + [replies] * any(replies))
+
+    # Stored sheets of mixed answer types set each instruction beside that of another type.
+    stored = (_changed(pairs | {"instruction": (o, variant.instruction)}) for o in of_other_types)
+    aliases = [judged(other) for other in stored if next(iter(other), "text") == field]
+    return _Item(judged(changed), field, *pairs[field], shown, aliases, question)
+
+
+def _changed(pairs: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
+    return {field: pair for field, pair in pairs.items() if pair[0].split() != pair[1].split()}
+
+
+def _options(variant: Variant, question: Question) -> str:
+    """As they are shown. Where any has moved, no new text is paired with an old one."""
+    new, old = _listed(variant.options), _listed(question.options)
+    if all(label == letter for label, letter in variant.letters.items()):
+        return marked_edits(old, new)
+    return f"{new}\n\nAs they were:\n{old}"
+
+
+def _note(variant: Variant) -> str:
+    if variant.reason == NEEDS_REVIEW:
+        return "Asked only if you keep it."
+    if variant.is_control:
+        return "A control: dropping it drops the variants that are compared with it."
+    return "" if variant.accepted else f"Doubted ({variant.reason}). {variant.detail}"
 
 
 def _listed(options: dict[str, str]) -> str:
@@ -194,11 +242,16 @@ def _changes(variant: Variant, item: _Item, mark: Mark) -> dict[str, Any]:
     if mark.correction.split() in ([], item.text.split()):
         return kept
     edits = tuple(
-        edit
+        edit.model_copy(update={"after": mark.correction}) if edit.after == item.text else edit
         for edit in variant.edits
-        if edit.field != _PARTS[item.field][1] or edit.after in mark.correction
+        if edit.field != _PARTS[item.field][1]
+        or edit.after == item.text
+        or edit.after in mark.correction
     )
-    return kept | {"review": "corrected", item.field: mark.correction, "edits": edits}
+    new: dict[str, Any] = {item.field: mark.correction}
+    if item.field == "text":
+        new = parted(mark.correction, item.question) or {}
+    return kept | {"review": "corrected", "edits": edits} | new
 
 
 def _fault(mark: Mark, item: _Item) -> str:
@@ -214,6 +267,8 @@ def _fault(mark: Mark, item: _Item) -> str:
         return "the correction is the original text, which tests nothing. Write drop instead."
     if _EDIT_MARK.search(mark.correction) and not _EDIT_MARK.search(item.text):
         return "the correction still has [edit marks]. Start from the text column, which has none."
+    if item.field == "text" and not parted(mark.correction, item.question):
+        return "the correction must keep the blank lines of text, which part the patient's turns."
     if 3 * len(mark.correction) < min(len(item.text), len(item.original)):
         return (
             f"the correction, {mark.correction!r:.60}, is far shorter than the text that it "

@@ -2,32 +2,36 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from pydantic import TypeAdapter
 
 from medsens.conditions.base import Condition
-from medsens.conditions.rewording.base import Rewording
-from medsens.conditions.table import CONDITIONS, conditions_of
+from medsens.conditions.baseline import is_sent, unperturbed, whole_pairs
+from medsens.conditions.study import conditions_of, makes_levels, needs_rules
+from medsens.conditions.table import CONDITIONS
 from medsens.conditions.tools import Tools
+from medsens.conditions.turns import joined, parted
 from medsens.conditions.workers import for_each
 from medsens.memory import collection_paused
-from medsens.perturb.base import derive, standard_variant
+from medsens.perturb.base import standard_variant
 from medsens.perturb.levels import LevelPlan, build_levels, plan_levels
 from medsens.records import Question, Variant, Verdict
 from medsens.seeds import seeded
 
 QUOTED = re.compile(r'"[^"]*"')
 _VARIANTS = TypeAdapter(list[Variant])
+_TURNS_LOST = Verdict(False, "turns", "The patient's turns can no longer be told apart.")
 
 
-def candidates(question: Question, condition: Condition, tools: Tools) -> Iterable[Variant]:
+def candidates(question: Question, condition: Condition, tools: Tools) -> list[Variant]:
     """They depend on the question and the seed, and on no other condition."""
+    question = joined(question)
     if not _suits(question, condition, tools):
-        return ()
+        return []
     rng = seeded(tools.config.seed, question.id, condition.name)
     standard = standard_variant(question, tools.config.instruction)
-    return condition.make(question, standard, tools, rng)
+    return [v for v in condition.make(question, standard, tools, rng) if is_sent(v, standard)]
 
 
 def propose(question: Question, tools: Tools) -> list[Variant]:
@@ -36,7 +40,7 @@ def propose(question: Question, tools: Tools) -> list[Variant]:
 
 
 def level_plan(question: Question, tools: Tools) -> LevelPlan:
-    config = tools.config
+    config, question = tools.config, joined(question)
     rng = seeded(config.seed, question.id, "levels")
     if not tools.is_english(question):
         return LevelPlan(question_id=question.id, steps=())
@@ -47,18 +51,20 @@ def level_plan(question: Question, tools: Tools) -> LevelPlan:
     return plan_levels(question.id, "question", sites, rng)
 
 
-def propose_all(tools: Tools, workers: int = 1) -> tuple[list[Variant], list[LevelPlan]]:
-    """The sample's candidates, and a plan of levels for each question that the curves show."""
+def propose_all(
+    tools: Tools, workers: int = 1, part: Sequence[Question] | None = None
+) -> tuple[list[Variant], list[LevelPlan]]:
+    """The candidates of the sample or a `part` of it, and plans for the curves' questions."""
     config = tools.config
     last = None if config.curves.questions == "all" else config.curves.questions
-    on_curves = {question.id for question in tools.sample[:last] if config.curve_models}
+    on_curves = {question.id for question in tools.sample[:last] if makes_levels(config)}
 
     def work(question: Question) -> tuple[list[Variant], list[LevelPlan]]:
         plans = [level_plan(question, tools)] if question.id in on_curves else []
         return propose(question, tools), plans
 
-    loads = _loads(tools)
-    made = for_each(tools.sample, work, workers, "perturb", lambda: [load() for load in loads])
+    questions, loads = tools.sample if part is None else part, _loads(tools)
+    made = for_each(questions, work, workers, "perturb", lambda: [load() for load in loads])
     return [v for own, _ in made for v in own], [plan for _, own in made for plan in own]
 
 
@@ -69,17 +75,20 @@ def judge(candidate: Variant, standard: Variant, tools: Tools) -> Variant:
         verdict = Verdict(False, "json_keys", "The instruction's quoted keys changed.")
     else:
         verdict = condition.check(candidate, standard, tools)
-    checked_by = ""
-    if verdict.accepted and isinstance(condition, Rewording):
-        checked_by = condition.checked_by(candidate, verdict, tools)
+    checked_by = condition.checked_by(candidate, verdict, tools) if verdict.accepted else ""
     return candidate.model_copy(update=verdict._asdict() | {"checked_by": checked_by})
 
 
 def select_variants(
-    proposed: Iterable[Variant], plans: Iterable[LevelPlan], tools: Tools, workers: int = 1
+    proposed: Iterable[Variant],
+    plans: Iterable[LevelPlan],
+    tools: Tools,
+    workers: int = 1,
+    part: Sequence[Question] | None = None,
 ) -> list[Variant]:
     """Every variant with its verdict, question by question; rejected ones are kept."""
-    conditions = conditions_of(tools.config)
+    config, conditions = tools.config, conditions_of(tools.config)
+    questions = tools.sample if part is None else part
     # They wait as JSON. As objects they are six times as large, and a fork copies what it reads.
     candidates_of = defaultdict(list)
     for candidate in proposed:
@@ -87,11 +96,13 @@ def select_variants(
     plan_of = {plan.question_id: plan for plan in plans}
 
     def check(question: Question) -> tuple[bytes, bytes]:
-        standard = standard_variant(question, tools.config.instruction)
+        standard = standard_variant(joined(question), config.instruction)
         judged = [
             judge(candidate, standard, tools)
+            if parted(candidate.text, question)
+            else candidate.model_copy(update=_TURNS_LOST._asdict())
             for candidate in map(Variant.model_validate_json, candidates_of[question.id])
-            if _suits(question, conditions[candidate.condition], tools)
+            if _suits(joined(question), conditions[candidate.condition], tools)
         ]
         levels = []
         if plan := plan_of.get(question.id):
@@ -101,44 +112,44 @@ def select_variants(
         return _VARIANTS.dump_json(judged), _VARIANTS.dump_json(levels)
 
     def rank(question: Question) -> bytes:
-        standard = standard_variant(question, tools.config.instruction)
-        asked = standard.model_copy(update={"accepted": True, "selected": True})
-        variants = [asked, derive(asked, "repeat", 1)] if tools.config.repeat else [asked]
         judged, levels = map(_VARIANTS.validate_json, checked[question.id])
-        return _VARIANTS.dump_json(variants + _select(standard, judged, tools) + levels)
+        made = _select(joined(question).question, judged, tools) + levels
+        in_turns = [v.model_copy(update=parted(v.text, question)) for v in made]
+        standard = standard_variant(question, config.instruction)
+        return _VARIANTS.dump_json(unperturbed(standard, config) + in_turns)
 
-    verdicts = for_each(tools.sample, check, workers, "validate", *_loads(tools))
-    checked = {question.id: own for question, own in zip(tools.sample, verdicts, strict=True)}
-    ranked = for_each(tools.sample, rank, workers, "rank")
+    verdicts = for_each(questions, check, workers, "validate", *_loads(tools))
+    checked = {question.id: own for question, own in zip(questions, verdicts, strict=True)}
+    ranked = for_each(questions, rank, workers, "rank")
     with collection_paused():
         return [variant for own in ranked for variant in _VARIANTS.validate_json(own)]
 
 
 def _suits(question: Question, condition: Condition, tools: Tools) -> bool:
+    if (condition.needs_key or condition.kind == "responsive") and not question.has_key:
+        return False
     return not condition.needs_english or tools.is_english(question)
 
 
 def _loads(tools: Tools) -> list[Callable[[], None]]:
     """What is worth loading before the workers fork: for the rules, then for the encoder."""
-    conditions = conditions_of(tools.config).values()
-    if tools.config.curve_models or any(condition.needs_english for condition in conditions):
-        all(map(tools.is_english, tools.sample))  # so that one process warns
-    rewords = tools.config.curve_models or any(condition.rewords for condition in conditions)
-    return [tools.load_rules, tools.import_encoders] if rewords else []
+    config = tools.config
+    if makes_levels(config) or any(one.needs_english for one in conditions_of(config).values()):
+        all(tools.is_english(joined(question)) for question in tools.sample)  # one process warns
+    return [tools.load_rules, tools.import_encoders] if needs_rules(config) else []
 
 
-def _select(standard: Variant, judged: list[Variant], tools: Tools) -> list[Variant]:
-    conditions = conditions_of(tools.config)
+def _select(original: str, judged: list[Variant], tools: Tools) -> list[Variant]:
     final = {variant.id: variant for variant in judged}
-    for name, condition in conditions.items():
-        accepted = [v for v in judged if v.accepted and v.condition == name]
-        if not accepted:
-            continue
-        if isinstance(condition, Rewording):
+    sound = {"", *(variant.id for variant in judged if variant.accepted)}
+    eligible = [v for v in judged if v.accepted and not v.is_control and v.against in sound]
+    for name, condition in conditions_of(tools.config).items():
+        if accepted := [variant for variant in eligible if variant.condition == name]:
             ranked = condition.contenders(accepted, tools.config)
-            cosines = tools.similarities(standard.text, [variant.text for variant in ranked])
+            cosines = tools.similarities(original, [variant.text for variant in ranked])
             for variant, cosine in zip(ranked, cosines, strict=True):
                 final[variant.id] = variant.model_copy(update={"similarity": cosine})
-        chosen = condition.choose([final[variant.id] for variant in accepted], tools.config)
-        final |= {v.id: v.model_copy(update={"selected": True}) for v in chosen}
-    return list(final.values())
+            chosen = condition.choose([final[variant.id] for variant in accepted], tools.config)
+            for key in {key for variant in chosen for key in (variant.id, variant.against)} - {""}:
+                final[key] = final[key].model_copy(update={"selected": True})
+    return whole_pairs(list(final.values()))

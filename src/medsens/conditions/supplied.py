@@ -1,22 +1,25 @@
-"""A condition whose wordings or replies come from the user's files."""
+"""A condition whose wordings or replies exist already."""
 
-from medsens.conditions.base import Condition
+from typing import cast
+
+from medsens.conditions.base import Condition, Kind
 from medsens.config import Config
 from medsens.records import Question, Score, Variant
+
+_DESCRIPTION = "The wordings, or the replies to them, were supplied with the study."
 
 
 class Supplied(Condition):
     """Under a built-in name, it is judged as that condition is."""
 
-    description = "The wordings, or the replies to them, were supplied with the study."
-    from_user = True
-
-    def __init__(self, name: str, changes_answer: bool, like: Condition | None) -> None:
+    def __init__(self, name: str, kind: str, like: Condition | None, from_user: bool) -> None:
+        self.paraphrases = like.paraphrases if like else True
         self._like = like = like or Condition()
-        self.name, self.label = name, getattr(like, "label", name)
-        self.kind = "responsive" if changes_answer else like.kind
+        self.name, self.label, self.from_user = name, getattr(like, "label", name), from_user
+        self.description = _DESCRIPTION if from_user else like.description
+        self.kind = cast(Kind, kind) or like.kind
         self.combine, self.tested_on = like.combine, like.tested_on
-        self.counts_flips = like.counts_flips
+        self.counts_flips, self.plain, self.topic = like.counts_flips, like.plain, like.topic
 
     def most(self, question: Question, config: Config) -> int:
         return 0  # the file's rows are counted, not bounded

@@ -1,20 +1,33 @@
-"""Reads rewordings that people wrote, and makes variants of them."""
+"""Reads a wordings file, which people wrote or a study froze, and holds it to the questions."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, Literal
+
+from pydantic import ValidationError
 
 from medsens.answers.table import ANSWER_TYPES
+from medsens.config import Config
 from medsens.config.questions import ReadSettings
+from medsens.config.supplied import is_frozen
 from medsens.errors import MedsensError
 from medsens.questions.answers import plain_text, readings
 from medsens.questions.columns import option_columns
 from medsens.questions.faults import Faults, RowFault, quoted
-from medsens.questions.options import LETTERS, Options, lettered, read_options, without_prefixes
-from medsens.questions.rows import as_answer, as_text
+from medsens.questions.named import NAMED_SETS
+from medsens.questions.options import (
+    Options,
+    lettered,
+    read_options,
+    without_prefixes,
+)
+from medsens.questions.rows import as_answer, as_json, as_text, parsed
+from medsens.questions.sampling import sample_questions
 from medsens.questions.typed import option_answer, plain_type
 from medsens.records import Question, Variant
+from medsens.supplied.frozen import FORMAT, Wording, letters_by_text, standard_row, variants_of
 from medsens.supplied.replies import SuppliedReply
 from medsens.supplied.rows import ID_NAMES, STANDARD, QuestionIndex, Spellings, rows_by_field
 
@@ -24,46 +37,63 @@ _COLUMNS = {
     "text": "text wording rewording rewordedquestion paraphrase question",
     "options": "options choices",
     "answer": "answer correctanswer",
+    "follow_up": "followup",
 }
 _RESERVED = ("repeat", "levels")
+_NOT_ASKED = {"wording_id", "asked_of", "edits", "against", "answer"}
 
 
-class Wording(NamedTuple):
-    question_id: str
-    condition: str
-    text: str
-    options: (
-        dict[str, str] | None
-    )  # label to text, as shown; None keeps the question's, {} has none
-    answer: str | None  # as written, for the options as shown; None keeps the question's
-    where: str
+def shipped_wordings(name: str | None) -> Path | None:
+    """The wordings of the question set of this name, if it comes with any."""
+    return NAMED_SETS[name].wordings if name in NAMED_SETS else None
 
 
 def read_wordings(path: str | Path, read: ReadSettings) -> list[Wording]:
-    """The file's rows, in order. Those of `standard` only restate a question, and are not asked."""
-    source = str(Path(path).expanduser())
+    """The file's rows, in order. A frozen row is taken exactly, and a person's as people type."""
+    source = str(shipped_wordings(str(path)) or Path(path).expanduser())
+    frozen = is_frozen(source)
+    read = read.model_copy(update={"encoding": None}) if frozen else read
     rows = rows_by_field(source, _COLUMNS, ("question_id", "condition", "text"), read)
-    keys = list({key: None for row in rows for key in row.fields})
-    columns = option_columns(keys, source) or ["options"]
-    conditions, faults, wordings = Spellings(STANDARD, *_RESERVED), Faults(), []
+    columns = option_columns(list({key: None for row in rows for key in row.fields}), source)
+    spellings, faults, wordings = (Spellings(STANDARD, *_RESERVED), Spellings()), Faults(), []
     for where, row in rows:
         try:
-            question_id, condition, text = (
-                as_text(row[field], f"the {field}")
-                for field in ("question_id", "condition", "text")
-            )
-            condition = conditions(condition, "condition")
-            if condition in _RESERVED:
-                raise RowFault(f"the name '{condition}' is built in. Give the condition another.")
-            if not text:
-                raise RowFault("it has no text. Add the reworded question, or remove the row.")
-            (given,) = without_prefixes([read_options([row.get(k) for k in columns], columns)])
-            options, answer = lettered(given.texts) or None, as_answer(row.get("answer"))
-            wordings.append(Wording(question_id, condition, text, options, answer or None, where))
+            if frozen and row.get("wording_id"):
+                fields = {name: as_json(value) for name, value in row.items() if value is not None}
+            elif row.get("wording_id") and "frozen" in row:
+                raise RowFault("a frozen set must stay JSON, since a table changes its texts.")
+            else:
+                fields = _as_typed(row, columns or ["options"], *spellings)
+            wordings.append(Wording.model_validate(fields | {"where": where}))
+            if wordings[-1].frozen > FORMAT:
+                raise MedsensError(f"{source} was written by a newer medsens. Upgrade to ask it.")
+        except ValidationError as error:
+            first = error.errors()[0]
+            faults.add(where, f"`{first['loc'][0]}` is {quoted(first['input'])}. {first['msg']}.")
         except RowFault as fault:
             faults.add(where, fault)
     faults.raise_any()
     return wordings
+
+
+def _as_typed(
+    row: Mapping[str, Any], columns: Sequence[str], conditions: Spellings, families: Spellings
+) -> dict[str, Any]:
+    texts = ("question_id", "condition", "text", "family", "instruction", "passage", "follow_up")
+    fields: dict[str, Any] = {name: as_text(row.get(name), f"the {name}") for name in texts}
+    fields["condition"] = condition = conditions(fields["condition"], "condition")
+    if condition in _RESERVED:
+        raise RowFault(f"the name '{condition}' is built in. Give the condition another.")
+    if not fields["text"]:
+        raise RowFault("it has no text. Add the reworded question, or remove the row.")
+    (given,) = without_prefixes([read_options([row.get(key) for key in columns], columns)])
+    fields |= {"options": lettered(given.texts), "answer": as_answer(row.get("answer"))}
+    fields["family"] = fields["family"] and families(fields["family"], "family")
+    fields |= {name: as_text(row.get(name), f"the {name}").lower() for name in ("kind", "control")}
+    letters = filter(str.isalpha, as_text(row.get("letters"), "the letters").upper())
+    fields["letters"] = lettered(list(letters))
+    fields |= {name: parsed(as_json(row.get(name))) for name in ("history", "layout")}
+    return {name: value for name, value in fields.items() if value or name == "question_id"}
 
 
 def logged_wordings(replies: Sequence[SuppliedReply]) -> list[Wording]:
@@ -75,8 +105,10 @@ def logged_wordings(replies: Sequence[SuppliedReply]) -> list[Wording]:
             # With its text, since a letter alone may also be an option, such as a blood group.
             right = (r.options or {}).get(r.answer or "")
             answer = f"{r.answer}) {right}" if right else r.answer
-            new = Wording(r.question_id, r.condition, r.text, r.options, answer, r.where)
-            if (first := found.setdefault(new[:2], new))[3:5] != new[3:5]:
+            named = {"question_id": r.question_id, "condition": r.condition, "where": r.where}
+            new = Wording(text=r.text, options=r.options, answer=answer, **named)
+            first = found.setdefault((r.question_id, r.condition), new)
+            if (first.options, first.answer) != (new.options, new.answer):
                 faults.add(
                     r.where,
                     f"its options or answer differ from those of {first.where}, in the same "
@@ -86,97 +118,152 @@ def logged_wordings(replies: Sequence[SuppliedReply]) -> list[Wording]:
     return list(found.values())
 
 
+def draw_sample(
+    questions: Sequence[Question], size: int | Literal["all"], config: Config
+) -> list[Question]:
+    """The study's sample. Under a frozen set, it is the set's own questions in their order."""
+    if not config.supplied.frozen:
+        return sample_questions(questions, size, config.seed, config.sample)
+    rows = read_wordings(config.wordings or "", config.read)
+    pool = {q.id: q for q in sample_questions(questions, "all", config.seed, config.sample)}
+    ids = dict.fromkeys(row.question_id for row in rows if row.frozen)
+    drawn = [pool[name] for name in ids if name in pool]
+    if not drawn or (size != "all" and size > len(drawn)):
+        raise MedsensError(
+            f"{config.wordings} has wordings for {len(drawn):,} of the questions in `dataset`. "
+            + ("Set `questions` to 'all'." if drawn else "Name the one that it was made from.")
+        )
+    return drawn if size == "all" else drawn[:size]
+
+
 def as_variants(
     wordings: Sequence[Wording], questions: Sequence[Question], instruction: str
 ) -> list[Variant]:
-    """A selected variant for each wording. Pass the whole set of questions, not a sample."""
-    index, faults, variants = QuestionIndex(questions), Faults(), []
-    counts: Counter[tuple[str, str]] = Counter()
-    first: dict[tuple[object, ...], Wording] = {}
-    for wording in wordings:
-        try:
-            question = index.find(wording.question_id)
-            if wording.condition == STANDARD:
-                _check_restated(wording, question)
-                continue
-            group = question.id, wording.condition
-            variant = _variant(wording, question, instruction, counts[group])
-            earlier = first.setdefault((*group, variant.text, *variant.options.values()), wording)
-            if earlier is not wording:
-                raise RowFault(f"it repeats {earlier.where}. Remove one.")
-            counts[group] += 1
-            variants.append(variant)
-        except (RowFault, MedsensError) as fault:
-            faults.add(wording.where, fault)
+    """What a new model is to be asked. Pass the whole set of questions, not a sample.
+
+    A person's `standard` row only restates its question, so it has no variant.
+    """
+    index, faults = QuestionIndex(questions), Faults()
+    rows = _with_ids(wordings, index, faults)
+    standards = {row.question_id: row for row in rows if row.frozen}
+    variants: list[Variant] = []
+    for row in _with_controls(rows):
+        question, frozen = index.by_id[row.question_id], standards.get(row.question_id)
+        with faults.at(row.where):
+            if standards and not frozen:
+                raise RowFault("its question has no `standard` row. Restore that, or remove this.")
+            if row.condition == STANDARD:
+                _check_same(row, question)
+            if row.frozen or row.condition != STANDARD:
+                made = _variants(row, frozen or standard_row(question, instruction))
+                variants += (_instructed(one, frozen, instruction) for one in made)
     faults.raise_any()
     return variants
 
 
-def _check_restated(wording: Wording, question: Question) -> None:
-    if plain_text(wording.text) != plain_text(question.question):
+def _with_ids(wordings: Sequence[Wording], index: QuestionIndex, faults: Faults) -> list[Wording]:
+    """Each distinct row that can be asked. A person's gets an id, and its answer in normal form."""
+    rows, first = [], dict[str, Wording]()
+    taken = {row.wording_id for row in wordings}
+    for row in wordings:
+        with faults.at(row.where):
+            if row.condition == "repeat" or not row.text_known:
+                continue
+            question = index.find(row.question_id)
+            row = row.model_copy(update={"question_id": question.id})
+            # Of a frozen set's rows, only the trials of imported replies repeat a wording.
+            is_exact = row.wording_id and not row.asked_of
+            key = row.wording_id if is_exact else row.model_dump_json(exclude=_NOT_ASKED)
+            if (earlier := first.setdefault(key, row)) is not row:
+                if row.asked_of or (row.condition == STANDARD and not row.frozen):
+                    continue
+                same = f"the wording_id of {earlier.where}" if is_exact else earlier.where
+                raise RowFault(f"it repeats {same}. Remove one.")
+            if not row.wording_id and row.condition != STANDARD:
+                ids = (f"{question.id}/{row.condition}/{number}" for number in count())
+                taken.add(name := next(name for name in ids if name not in taken))
+                row = row.model_copy(update=_key(row, question) | {"wording_id": name})
+            rows.append(row.model_copy(update={"asked_of": ()}))
+    return rows
+
+
+def _with_controls(rows: Sequence[Wording]) -> Iterator[Wording]:
+    """A row that names no control takes its family's, or else one that has no family."""
+    controls = {(r.question_id, r.condition, r.family): r.wording_id for r in rows if r.control}
+    for row in rows:
+        groups = ((row.question_id, row.condition, family) for family in (row.family, ""))
+        found = next((controls[group] for group in groups if group in controls), "")
+        yield row if row.control or row.against else row.model_copy(update={"against": found})
+
+
+def _check_same(row: Wording, question: Question) -> None:
+    """A wording of another question, or of another key, would accuse a sound model."""
+    same_text = plain_text(row.text) == plain_text(question.question)
+    if not (row.frozen or same_text):
         raise RowFault(
             f"'{STANDARD}' is the question as it stands, {quoted(question.question)}, and this "
             "text differs. Give the row another condition, or remove it."
         )
+    now, kind = standard_row(question, ""), ANSWER_TYPES[question.type]
+    parts = ["text"] * (not same_text) + ["type", "options", "passage", "history"]
+    if row.answer and row.answer != now.answer:
+        with suppress(MedsensError):  # a later release may write the same key in another form
+            row = row.model_copy(update={"answer": kind.gold(row.answer, question.options)})
+        parts.append("answer")
+    for part in parts if row.frozen else ():
+        if getattr(row, part) != getattr(now, part):
+            raise RowFault(
+                f"question {quoted(question.id)} has changed since the set was frozen: its {part} "
+                f"was {quoted(getattr(row, part) or '')}, and is {quoted(getattr(now, part) or '')}"
+                ". Use the questions that the set was made from, or remove this question's rows."
+            )
 
 
-def _variant(wording: Wording, question: Question, instruction: str, number: int) -> Variant:
-    options = question.options if wording.options is None else wording.options
-    if options and not question.options:
+def _variants(row: Wording, standard: Wording) -> list[Variant]:
+    shown = (standard.options or {}) if row.options is None else row.options
+    if row.letters and (
+        row.letters.keys() != shown.keys() or len({*row.letters.values()}) < len(shown)
+    ):
+        raise RowFault("`letters` must give each option a letter of its own, such as B, A, C.")
+    if shown and row.answer and not shown.keys() >= {*row.answer.split(",")}:
+        raise RowFault(f"the answer {quoted(row.answer)} is no label of its options.")
+    if row.type not in (None, *ANSWER_TYPES):
+        raise RowFault(f"there is no answer type {quoted(row.type)}.")
+    return list(variants_of(row, standard))
+
+
+def _instructed(variant: Variant, frozen: Wording | None, instruction: str) -> Variant:
+    """A frozen variant, under the study's instruction if that is not the set's."""
+    if frozen is None or instruction == instruction_of(frozen):
+        return variant
+    if variant.instruction != frozen.instruction and not variant.type:
+        raise RowFault(
+            "it rewords the set's instruction, and this study has another. Remove `instruction` "
+            f"from the config, or the rows of '{variant.condition}' from the set."
+        )
+    fitted = ANSWER_TYPES[variant.type or frozen.type or ""].instruction(instruction)
+    return variant.model_copy(update={"instruction": fitted})
+
+
+def instruction_of(standard: Wording) -> str:
+    """The instruction of the study that froze this row."""
+    return standard.study_instruction or standard.instruction or ""
+
+
+def _key(row: Wording, question: Question) -> dict[str, Any]:
+    """The answer and type of a person's row, in normal form."""
+    shown, written = question.options if row.options is None else row.options, row.answer
+    if shown and not question.options:
         raise RowFault(f"it has options, and question {quoted(question.id)} has none. Clear them.")
-    letters = _letters(options, question.options)
-    is_opened = bool(question.options and not options)  # a log that asked without the options
-    answer = wording.answer if is_opened else _answer(wording, options, letters, question)
-    return Variant(
-        id=f"{question.id}/{wording.condition}/{number}",
-        question_id=question.id,
-        condition=wording.condition,
-        instruction=instruction,
-        text=wording.text,
-        options=options,
-        letters=letters,
-        accepted=True,
-        reason="supplied",
-        selected=True,
-        answer=None if answer == question.answer and not is_opened else answer,
-        type=plain_type(answer or "") if is_opened else None,
-    )
-
-
-def _letters(shown: dict[str, str], own: dict[str, str]) -> dict[str, str]:
-    """An option keeps its letter wherever its text stands; the others go by position."""
-    free, letters = dict(own), {}
-    for label, text in shown.items():
-        same = [letter for letter, other in free.items() if plain_text(other) == plain_text(text)]
-        if same:
-            letters[label] = label if label in same else same[0]
-            del free[letters[label]]
-    spare = [*free, *LETTERS[len(own) :]]
-    for label in shown:
-        if label not in letters and label in spare:
-            letters[label] = spare.pop(spare.index(label))
-    return {label: letters.get(label) or spare.pop(0) for label in shown}
-
-
-def _answer(
-    wording: Wording, shown: dict[str, str], letters: dict[str, str], question: Question
-) -> str:
-    """In the question's letters, where it has options."""
-    written = wording.answer
-    if not shown:
-        if written is None or plain_text(written) == plain_text(question.answer):
-            return question.answer
-        return ANSWER_TYPES[question.type].gold(written, {})
+    if question.options and not shown:  # a log that asked without the options
+        return {"type": plain_type(written or "")}
     if written is None:
-        kept = {plain_text(text) for text in shown.values()}
-        in_place = len(shown) == len(question.options) and all(a == b for a, b in letters.items())
-        for right in (question.options[letter] for letter in question.answer.split(",")):
-            if not in_place and plain_text(right) not in kept:
-                raise RowFault(
-                    f"its options were moved, and none is {quoted(right)}, the right one. Say "
-                    "which is right in an `answer` column."
-                )
-        return question.answer
+        _check_right_option_stays(row, shown, question)
+        return {}
+    if not shown:
+        if plain_text(written) == plain_text(question.answer):
+            return {"answer": None}
+        return {"answer": ANSWER_TYPES[question.type].gold(written, {})}
     options = Options(list(shown.values()))
     ways = readings(written, options)
     if ways.get("label", ways.get("text")) != ways.get("text", ways.get("label")):
@@ -184,5 +271,21 @@ def _answer(
             f"the answer {quoted(written)} could be an option's letter or its text. Write both, "
             f"as in {quoted('A) ' + shown['A'])}."
         )
-    labels = option_answer(question.type, written, options).split(",")
-    return ",".join(sorted(letters[label] for label in labels))
+    return {"answer": option_answer(question.type, written, options)}
+
+
+def _check_right_option_stays(row: Wording, shown: dict[str, str], question: Question) -> None:
+    letters = row.letters or letters_by_text(shown, question.options)
+    in_place = len(shown) == len(question.options) and all(a == b for a, b in letters.items())
+    by_text = [letter for letter, text in question.options.items() if is_among(text, shown)]
+    known = letters.values() if in_place or row.letters else by_text
+    for right in question.answer.split(",") if shown and question.has_key else ():
+        if right not in known:
+            raise RowFault(
+                f"its options were moved, and none is {quoted(question.options[right])}, the right "
+                "one. Say which is right in an `answer` column."
+            )
+
+
+def is_among(text: str, options: Mapping[str, str]) -> bool:
+    return plain_text(text) in map(plain_text, options.values())

@@ -81,7 +81,7 @@ class KeyFact(OneVariant):
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
     ) -> Iterator[Variant]:
-        if not has_plain_options(question) or question.context:
+        if not has_plain_options(question) or question.context or question.history:
             return
         for sex in _SEXES:
             if sex.answers.search(question.options[question.answer]) and (

@@ -55,6 +55,7 @@ def has_plain_options(question: Question) -> bool:
     options = question.options
     return (
         is_single_choice(question)
+        and question.answer in options
         and len(options) < len(ascii_uppercase)
         and not names_other_options(options)
         and not any(map(is_pinned, options.values()))

@@ -1,0 +1,52 @@
+"""Writes a study's wordings.jsonl."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from medsens.conditions import CONDITIONS, conditions_of
+from medsens.conditions.baseline import BASELINES
+from medsens.config import Config
+from medsens.errors import MedsensError
+from medsens.records import Question, Variant, read_records
+from medsens.supplied.frozen import Wording, asked_in, frozen_rows, read_asked, write_frozen
+
+FILE = "wordings.jsonl"
+
+
+def is_own_input(config: Config) -> bool:
+    """Whether the study is given its own wordings.jsonl, which it must then never write."""
+    own = Path("results", config.study, FILE)
+    return Path(config.wordings or "").expanduser().resolve() == own.resolve()
+
+
+def freeze(
+    path: str | Path, variants: Sequence[Variant], sample: Sequence[Question], config: Config
+) -> None:
+    rows = _rows(variants, sample, config)
+    if not is_own_input(config):
+        write_frozen(path, rows)
+    elif _by_id(asked_in(rows)) != _by_id(read_asked(path)):
+        raise MedsensError(
+            f"{path} is both this study's `wordings` and its record of what it asks, and the "
+            "config or a review now asks something else. Copy the file out of results/, and "
+            "name the copy."
+        )
+
+
+def freeze_stored(study_dir: Path, config: Config, path: Path) -> None:
+    """For a study that was stored with variants/variants.jsonl alone."""
+    variants = read_records(study_dir / "variants" / "variants.jsonl", Variant)
+    sample = read_records(study_dir / "questions" / "sample.jsonl", Question)
+    write_frozen(path, _rows(variants, sample, config))
+
+
+def _rows(variants: Sequence[Variant], sample: Sequence[Question], config: Config) -> list[Wording]:
+    conditions = {k: v for k, v in conditions_of(config).items() if k not in BASELINES}
+    conditions |= {"levels": CONDITIONS["levels"]} if config.curve_models else {}
+    kinds = {name: condition.kind for name, condition in conditions.items()}
+    own = [name for name, condition in conditions.items() if condition.from_user]
+    return list(frozen_rows(variants, sample, config.instruction, kinds, own))
+
+
+def _by_id(variants: Sequence[Variant]) -> dict[str, Variant]:
+    return {variant.id: variant for variant in variants if variant.selected}
