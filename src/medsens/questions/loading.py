@@ -109,7 +109,7 @@ def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Ques
     digest = content_digest(questions)
     name, label, model_written = "file", path.name, False
     for known, named in NAMED_SETS.items():
-        if digest == (content_digest(_load_named(known)) if _is_bundled(named) else named.digest):
+        if digest == _digest_of(known, len(questions)):
             name, label, model_written = known, f"{path.name}: {named.label}", bool(named.bundled)
     if digest in SAMPLE_DIGESTS:
         label = f"{path.name}: sample questions (model-written, not for clinical use)"
@@ -122,8 +122,11 @@ def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Ques
     return questions, info.model_copy(update={"file_sha256": file_sha256})
 
 
-def _is_bundled(named: NamedSet) -> bool:
-    return bool(named.bundled) and (DATA / named.bundled).exists()
+def _digest_of(name: str, count: int) -> str:
+    """A bundled set is read only where it has as many questions."""
+    named = NAMED_SETS[name]
+    is_alike = named.bundled and (DATA / named.bundled).read_bytes().count(b"\n") == count
+    return content_digest(_load_named(name)) if is_alike else named.digest
 
 
 def _load_named(name: str) -> list[Question]:
