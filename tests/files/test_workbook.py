@@ -90,16 +90,16 @@ def test_empty_foreign_and_oversized_archives(tmp_path, monkeypatch):
         read_questions(path)
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("questions.csv", "question")
-    with pytest.raises(MedsensError, match="zip archive, but not an xlsx workbook"):
+    with pytest.raises(MedsensError, match="not a readable xlsx workbook"):
         read_questions(path)
 
 
-def rewritten(path, change):
+def rewritten(path, change, part="worksheets/"):
     with zipfile.ZipFile(path) as archive:
         members = {name: archive.read(name).decode() for name in archive.namelist()}
     with zipfile.ZipFile(path, "w") as archive:
         for name, xml in members.items():
-            archive.writestr(name, change(xml) if "worksheets/" in name else xml)
+            archive.writestr(name, change(xml) if part in name else xml)
     return path
 
 
@@ -124,5 +124,36 @@ def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
     book.active.append(HEADER)
     book.active["XFD1048576"] = "x"
     book.save(tmp_path / "q.xlsx")
-    with pytest.raises(MedsensError, match="column 16,384 and row 1,048,576.*stray cells"):
+    with pytest.raises(MedsensError, match="row 1048576: it has 16384 cells"):
         read_questions(tmp_path / "q.xlsx")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda xml: xml.replace(
+            "schemas.openxmlformats.org/spreadsheetml/2006", "purl.oclc.org/ooxml/spreadsheetml"
+        ).replace(
+            "schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/officeDocument"
+        ),
+        lambda xml: xml.replace('<family val="2"', '<family val="34"'),
+    ],
+    ids=["strict OOXML", "sloppy styles"],
+)
+def test_a_workbook_whose_formats_are_unreadable_opens_and_hides_no_percentage(tmp_path, change):
+    def read(value, number_format):
+        path = save(tmp_path, {"Quiz": [HEADER, ["How much?", value, "x", "A"]]}, number_format)
+        return read_questions(rewritten(path, change, part=""))[0].options["A"]
+
+    assert read(2.5, "General") == "2.5"
+    with pytest.raises(MedsensError, match="option 1 as a number that may be a percentage"):
+        read(0.05, "0%")
+
+
+@pytest.mark.parametrize(
+    ("stored", "shown"), [("><f>1+1</f><v>2</v>", "2"), (' t="str"><f>""</f><v></v>', "")]
+)
+def test_a_formula_reads_as_its_stored_value(tmp_path, stored, shown):
+    path = save(tmp_path, {"Quiz": [["x", "=1+1"]]})
+    rewritten(path, lambda xml: re.sub(r"><f>.*?(?=</c>)", stored, xml))
+    assert workbook.read_sheets(path) == {"Quiz": [(1, ["x", shown])]}

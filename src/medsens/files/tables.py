@@ -10,6 +10,7 @@ from pathlib import Path
 
 from medsens.errors import MedsensError
 from medsens.files.text import read_start, read_text
+from medsens.files.workbook import read_sheets
 
 Row = tuple[int, list[str]]  # the row's number as a spreadsheet shows it, and its cells
 
@@ -24,11 +25,13 @@ def read_table(path: str | Path, encoding: str | None = None) -> list[Row]:
 
     Cells are text as typed, less the spaces around them. Rows may differ in length.
     """
-    if is_workbook(path):
-        from medsens.files.workbook import read_sheets
+    return next(iter(_tables(path, encoding)), [])
 
-        return next(iter(read_sheets(path).values()), [])
-    return parse_table(read_text(path, encoding=encoding), path)
+
+def _tables(path: str | Path, encoding: str | None) -> list[list[Row]]:
+    if is_workbook(path):
+        return list(read_sheets(path).values())
+    return [parse_table(read_text(path, encoding=encoding), path)]
 
 
 def is_workbook(path: str | Path) -> bool:
@@ -41,19 +44,7 @@ def parse_table(text: str, path: str | Path, delimiter: str = "") -> list[Row]:
         delimiter, text = hint[1], text[hint.end() :]
     elif not delimiter:
         delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:200_000], candidate))
-    try:
-        reader = csv.reader(_lines(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-        return _numbered(reader)
-    except csv.Error:
-        return _numbered(_split_as_typed(text, delimiter, path))
-
-
-def _lines(text: str) -> Iterator[str]:
-    return (line[0] for line in re.finditer(r".*\n|.+", text))
-
-
-def _numbered(records: Iterator[list[str]]) -> list[Row]:
-    stripped = ([cell.strip() for cell in record] for record in records)
+    stripped = ([cell.strip() for cell in record] for record in _records(text, delimiter, path))
     return [(number, cells) for number, cells in enumerate(stripped, 1) if any(cells)]
 
 
@@ -73,8 +64,8 @@ def _fit(sample: str, delimiter: str) -> tuple[int, int]:
     return 2 * widths.total() + alike - 3 * stray_quotes, width
 
 
-def _split_as_typed(text: str, delimiter: str, path: str | Path) -> Iterator[list[str]]:
-    """Typed files hold cells such as `"Bamboo spine" is seen in`, whose quotes are text."""
+def _records(text: str, delimiter: str, path: str | Path) -> Iterator[list[str]]:
+    """The csv module drops the quotes of a typed cell such as `"Bamboo spine" is seen in`."""
     stop = re.escape(delimiter)
     cell = re.compile(rf'(?: *+"((?:[^"]++|"")*+)" *+|([^{stop}\n]*+))({stop}|\n|\Z)')
     number, record = 1, []
@@ -109,13 +100,7 @@ def read_columns(
     path: str | Path, required: Collection[str], encoding: str | None = None
 ) -> list[tuple[int, dict[str, str]]]:
     """The rows under a table's header, as (row number, {column_key: cell}); "" for a blank."""
-    if is_workbook(path):
-        from medsens.files.workbook import read_sheets
-
-        tables = list(read_sheets(path).values())
-    else:
-        tables = [read_table(path, encoding)]
-    for rows in tables:
+    for rows in (tables := _tables(path, encoding)):
         if (index := find_header(rows, required)) is not None:
             return _by_column(rows[index:], required, path)
     if not any(tables):

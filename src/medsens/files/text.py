@@ -7,11 +7,13 @@ import sys
 import zlib
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from medsens.errors import MedsensError
 
 MAX_FILE_BYTES = 500 * 10**6
 
-_MARKED = ["utf_8", "utf_16", "utf_32"]  # the wide ones are tried only after a byte-order mark
+_UNICODE = ["utf_8", "utf_16", "utf_32"]
 _UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be", "cp1252"]
 _FOREIGN_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old (.xls, .doc) or password-protected Office file",
@@ -49,8 +51,6 @@ def read_text(
     path: str | Path, max_bytes: int = MAX_FILE_BYTES, encoding: str | None = None
 ) -> str:
     """Unicode, or else `encoding` or Windows-1252; with plain newlines and no byte-order mark."""
-    from charset_normalizer import from_bytes
-
     read_start(path, max_bytes)
     with open(path, "rb") as file:
         data = file.read() if Path(path).is_file() else file.read(max_bytes + 1)
@@ -59,7 +59,7 @@ def read_text(
     for signature, kind in _FOREIGN_FORMATS.items():
         if data.startswith(signature):
             raise MedsensError(f"{path} is {kind}. Save it as plain text (a table as CSV).")
-    allowed = _MARKED + ([encoding] if encoding else _UNMARKED)
+    allowed = _UNICODE + ([encoding] if encoding else _UNMARKED)
     # Its ranking is by how like prose a reading is, which UTF-8 full of symbols can lose.
     ranked = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
     found = min(ranked, key=lambda one: one.encoding != "utf_8" or b"\0" in data, default=None)
@@ -79,10 +79,8 @@ def read_text(
 
 def notice(message: str) -> None:
     """Once, however often the file is read; a run's jobs inherit the list of those given."""
-    given, key = (
-        os.environ.get("MEDSENS_NOTICES", ""),
-        f"{zlib.crc32(ascii(message).encode()):08x} ",
-    )
+    given = os.environ.get("MEDSENS_NOTICES", "")
+    key = f"{zlib.crc32(ascii(message).encode()):08x} "
     if key not in given:
         os.environ["MEDSENS_NOTICES"] = given[-900:] + key
         print(f"Note: {message}", file=sys.stderr)
