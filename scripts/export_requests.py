@@ -6,4 +6,4 @@ with job_log(snakemake.log[0]):
 
     prompts = read_records(snakemake.input[0], Prompt)
     export_requests(prompts, snakemake.params.spec, snakemake.output[0])
-    print(f"Wrote {snakemake.output[0]}.")
+    print(f"Wrote {snakemake.output[0]}, and beside it batch.jsonl for OpenAI's Batch API.")

@@ -83,3 +83,38 @@ def test_a_filtered_row_is_a_refusal_unless_a_later_try_was_answered(ids, ask):
     rows = [{"id": name, "response": None, "finish_reason": "SAFETY"} for name in ids]
     replies = ask([*rows, {"id": ids[1], "response": "B"}], prompts(2))
     assert [(r.refusal, r.text) for r in replies] == [("content filter", ""), ("", "B")]
+
+
+def batch_line(name, text="A", status=200):
+    choice = {"message": {"content": text, "refusal": None}, "finish_reason": "stop"}
+    usage = {"prompt_tokens": 9, "completion_tokens": 1}
+    body = {"model": "m-1", "choices": [choice], "usage": usage}
+    body = body if status == 200 else {"error": {"code": text}}
+    return {"id": "req", "custom_id": name, "response": {"status_code": status, "body": body}}
+
+
+def test_a_batch_is_sent_again_only_for_the_calls_that_failed(spec, ids, ask, tmp_path):
+    def batch():
+        export_requests(prompts(2), spec, tmp_path / "requests.jsonl")
+        return [json.loads(line) for line in (tmp_path / "batch.jsonl").read_text().splitlines()]
+
+    first = batch()[0]
+    assert (first["custom_id"], first["method"]) == (ids[0], "POST")
+    assert first["url"] == "/v1/chat/completions"
+    assert first["body"].keys() >= {"model", "messages", "max_completion_tokens", "temperature"}
+    expired = {"custom_id": ids[1], "response": None, "error": {"code": "batch_expired"}}
+    lines = [batch_line(ids[0]), expired, batch_line(ids[1], "server_error", 500)]
+    with pytest.raises(MedsensError, match="no reply to 1 "):
+        ask(lines, prompts(2))
+    assert [line["custom_id"] for line in batch()] == [ids[1]]
+    replies = ask([*lines, batch_line(ids[1], "B")], prompts(2))
+    assert [(r.text, r.served_model, r.prompt_tokens) for r in replies] == [
+        ("A", "m-1", 9),
+        ("B", "m-1", 9),
+    ]
+    assert batch() == []
+
+
+def test_a_batchs_filtered_call_is_a_refusal(ids, ask):
+    lines = [batch_line(ids[0]), batch_line(ids[1], "content_filter", 400)]
+    assert [reply.finish_reason for reply in ask(lines, prompts(2))] == ["stop", "refused"]

@@ -177,6 +177,10 @@ def test_a_log_that_was_cut_short_is_refused(tmp_path, name):
     [
         ("Which?\nA. B. cereus\nB. Vitamin C. only\nAnswer:", ["B. cereus", "Vitamin C. only"]),
         ("Q: Which?\n(A) w (B) x (C) y\nA: ", ["w", "x", "y"]),
+        (
+            "Q: Which?\n(A) E. coli (B) x (C) (A) and (B) too\nA: So",
+            ["E. coli", "x", "(A) and (B) too"],
+        ),
         ("He had hepatitis A. She has hepatitis B. Why?", []),
     ],
 )
@@ -193,3 +197,19 @@ def test_a_blank_is_a_reply_unless_a_chat_api_may_have_failed(tmp_path, over_an_
         return [rows[0] | {"resps": [[""]]}, rows[1]]
 
     assert read(standard=edited(tmp_path, "written_standard", blank_first))[0].response == response
+
+
+def test_a_chain_of_thought_task_whose_prompt_ends_with_a_label(tmp_path):
+    """The layout of mmlu_flan_cot_zeroshot."""
+
+    def as_flan(rows):
+        for row, q in zip(rows[:6], BUNDLED, strict=True):
+            listed = " ".join(f"({letter}) {text}" for letter, text in q.options.items())
+            prompt = f"Q: {q.question}\n{listed}\nA: Let's think step by step."
+            row["arguments"]["gen_args_0"]["arg_0"] = prompt
+            yield row | {"target": f"({q.answer})", "resps": [[f"So the answer is ({q.answer})."]]}
+
+    path = edited(tmp_path, "written_standard", as_flan)
+    found = [(q.question, q.options, q.answer) for q in read_questions(path)]
+    assert found == [(q.question, q.options, q.answer) for q in BUNDLED]
+    assert accuracy(read(standard=path), "standard") == 1

@@ -1,6 +1,7 @@
 """Replies that were made elsewhere, as tables."""
 
 import json
+from pathlib import Path
 
 import openpyxl
 import pandas
@@ -125,6 +126,7 @@ def test_ids_that_a_spreadsheet_changed_still_match(path):
         check_ids(replies, questions(*ids, "07"))
 
 
+@pytest.mark.slow
 def test_craftmd(benchmark_data):
     folder = benchmark_data / "craftmd"
     replies = read(folder / "replies_choice.csv")
@@ -145,3 +147,40 @@ def test_what_programs_write_for_no_value_is_not_a_wrong_answer(path, capsys):
 def test_a_reply_that_a_spreadsheet_took_for_a_formula_is_refused(path):
     with pytest.raises(MedsensError, match="row 2: the response is #NAME.*as Text"):
         read(path, f"{HEAD}1,m,standard,#NAME?\n")
+
+
+BATCH = (Path(__file__).parents[1] / "questions" / "banks" / "batch_output.jsonl").read_text()
+
+
+def test_a_batch_file_with_a_failed_call_and_its_second_try(path):
+    model = "ward-model-2026-10-01"
+    assert [reply[:5] for reply in read(path, BATCH)] == [
+        ("q1", model, "standard", "0", "B"),
+        ("q2", model, "standard", "0", None),
+    ]
+    again = BATCH.splitlines()[0].replace('"q1"', '"q2"')
+    assert [r[:5] for r in read(path, BATCH + again, model="m")][1:] == [
+        ("q2", "m", "standard", "0", "B")
+    ]
+
+
+def test_a_batch_of_another_endpoint_is_not_taken_for_failed_calls(path):
+    with pytest.raises(MedsensError, match="holds no chat completion"):
+        read(path, BATCH.replace('"choices"', '"output"'))
+
+
+@pytest.mark.parametrize(
+    ("labels", "numbers"),
+    [("1 2 3", [0, 2]), ("0 1 2", [0, 2]), ("2 3 4", [1, 3]), ("a b c", [0, 2])],
+)
+def test_a_missing_trial_moves_no_other(path, labels, numbers):
+    first, second, third = labels.split()
+    rows = [f"2,m,lay,A,{third}", f"2,m,lay,,{first}", f"1,m,lay,A,{second}", "1,m,standard,A,1"]
+    replies = read(path, "\n".join([f"{HEAD.strip()},trial", *rows]))
+    assert [reply.number for reply in replies[1::-1]] == numbers
+
+
+def test_labels_that_each_call_has_to_itself_give_only_an_order(path):
+    rows = [f"{n // 2},m,standard,A,run-{n:02}" for n in range(24)]
+    replies = read(path, "\n".join([f"{HEAD.strip()},trial", *rows]))
+    assert [reply.number for reply in replies] == [0, 1] * 12

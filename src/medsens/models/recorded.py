@@ -5,31 +5,35 @@ A request's id is a digest of what it asks, so a reply can never meet a prompt t
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
+from medsens.files.text import read_text
 from medsens.models.base import refused, with_defaults
 from medsens.models.cache import digest
 from medsens.models.refusals import FILTERED, ending
 from medsens.models.turns import first_turn, second_turn
 from medsens.records import Prompt, Reply
+from medsens.supplied.batch import batch_reply
 
 EXPORT_ADVICE = (
     "Run the study with the target `export_prompts`, answer the rows of the requests.jsonl that it "
     'writes, and add a line {"id": ..., "response": ...} for each to'
 )
+_OBJECT = TypeAdapter(dict[str, Any])
 
 
 class _Row(BaseModel):
     id: str
     response: str | None  # null: the call failed, which is not a reply
     finish_reason: str | None = None
+    model: str | None = None
     prompt_tokens: NonNegativeInt | None = None
     completion_tokens: NonNegativeInt | None = None
     option_probs: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = None
@@ -41,7 +45,24 @@ class _Row(BaseModel):
     @property
     def is_reply(self) -> bool:
         ended_well = self.finish_reason in (None, "unknown") or ending(self.finish_reason)
-        return self.response is not None and bool(ended_well) and not self.is_refusal
+        has_text = self.response is not None or ending(self.finish_reason) == "length"
+        return has_text and bool(ended_well) and not self.is_refusal
+
+
+def _read_row(line: str, where: str) -> _Row:
+    try:
+        fields = _OBJECT.validate_json(line)
+        is_batch = "custom_id" in fields and not isinstance(fields.get("response"), str)
+        return _Row.model_validate(batch_reply(fields) if is_batch else fields)
+    except MedsensError as error:
+        raise MedsensError(f"{where}: {error}") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        field = "".join(f"{part}: " for part in fault["loc"])
+        raise MedsensError(
+            f"{where}: {field}{fault['msg']}. Each line must be one JSON object with the texts "
+            '"id" and "response", or a line of a Batch output or error file.'
+        ) from None
 
 
 def request_for(prompt: Prompt) -> dict[str, Any]:
@@ -56,19 +77,37 @@ def request_for(prompt: Prompt) -> dict[str, Any]:
 
 
 def export_requests(prompts: Sequence[Prompt], spec: ModelSpec, path: str | Path) -> None:
-    """Write each distinct request once. A second turn is known once its first is answered."""
+    """Write each distinct request once. A second turn is known once its first is answered.
+
+    Those that have no reply yet also go to batch.jsonl beside it, as OpenAI's Batch API takes them.
+    """
     filled = [with_defaults(prompt, spec) for prompt in prompts]
     turns = [first_turn(prompt) for prompt in filled]
-    if spec.backend == "recorded" and Path(spec.id).expanduser().exists():
+    is_recorded = spec.backend == "recorded"
+    unanswered = turns
+    if is_recorded and Path(spec.id).expanduser().exists():
         recorded = RecordedBackend(spec)
         for prompt in filled:
             if prompt.follow_up and (first := recorded.find(first_turn(prompt))):
                 second = second_turn(prompt, first)
                 turns += [second] if isinstance(second, Prompt) else []
-    requests = map(request_for, turns)
-    with open(path, "w", encoding="utf-8", newline="\n") as out:
-        for request in {request["id"]: request for request in requests}.values():
-            out.write(json.dumps(request) + "\n")
+        unanswered = [turn for turn in turns if not recorded.find(turn)]
+    fields = {"model": Path(spec.id).stem if is_recorded else spec.id} | spec.extra_body
+    _write(Path(path), [request_for(turn) for turn in turns])
+    _write(Path(path).with_name("batch.jsonl"), [_batched(turn, fields) for turn in unanswered])
+
+
+def _batched(prompt: Prompt, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A field that is null is left out: reasoning models take no temperature."""
+    body = request_for(prompt)
+    name, body["max_completion_tokens"] = body.pop("id"), body.pop("max_tokens")
+    body = {key: value for key, value in {**body, **fields}.items() if value is not None}
+    return {"custom_id": name, "method": "POST", "url": "/v1/chat/completions", "body": body}
+
+
+def _write(path: Path, rows: Sequence[dict[str, Any]]) -> None:
+    lines = dict.fromkeys(json.dumps(row) + "\n" for row in rows)
+    path.write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
 class RecordedBackend:
@@ -91,7 +130,8 @@ class RecordedBackend:
             raise MedsensError(
                 f"{self._path} has no reply to {len(missing)} of the study's requests, such as "
                 f"{', '.join(missing[:3])}. A request gets a new id when its text or its settings "
-                "change, and a second turn is exported only once its first has a reply. "
+                "change, a call that failed is no reply, and a second turn is exported only once "
+                "its first has one. "
                 f"{EXPORT_ADVICE} that file."
             )
 
@@ -120,19 +160,11 @@ class RecordedBackend:
     def _rows(self) -> dict[str, _Row]:
         rows: dict[str, _Row] = {}
         blocked: dict[str, _Row] = {}
-        lines = self._content.removeprefix(b"\xef\xbb\xbf").split(b"\n")
+        lines = read_text(self._path).split("\n") if self._content else []
         for number, line in enumerate(lines, start=1):
             if not line.strip():
                 continue
-            try:
-                row = _Row.model_validate_json(line)
-            except ValidationError as error:
-                fault = error.errors()[0]
-                field = "".join(f"{part}: " for part in fault["loc"])
-                raise MedsensError(
-                    f"{self._path}, line {number}: {field}{fault['msg']}. Each line must be one "
-                    'JSON object in UTF-8, with the texts "id" and "response".'
-                ) from None
+            row = _read_row(line, f"{self._path}, line {number}")
             if row.is_refusal:
                 blocked[row.id] = row
             elif row.is_reply and rows.setdefault(row.id, row) != row:
@@ -160,4 +192,5 @@ class RecordedBackend:
             prompt_tokens=row.prompt_tokens,
             completion_tokens=row.completion_tokens,
             option_probs=probs,
+            served_model=row.model or "",
         )

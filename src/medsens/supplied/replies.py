@@ -17,6 +17,7 @@ from medsens.questions.logs import is_log, read_log
 from medsens.questions.logs.entries import Log
 from medsens.questions.rows import as_json, as_text
 from medsens.records import Question
+from medsens.supplied.batch import batch_rows
 from medsens.supplied.rows import (
     ID_NAMES,
     STANDARD,
@@ -74,13 +75,14 @@ def read_replies(sources: Sequence[ReplySource], read: ReadSettings) -> list[Sup
         for reply in (
             _from_log(source) if is_log(source.file) else _from_table(source, read, faults)
         ):
-            try:
+            with faults.at(reply.where):
                 model = models(source.model or reply.model, "model")
                 condition = conditions(source.condition or reply.condition, "condition")
                 replies.append(reply._replace(model=model, condition=condition))
-            except RowFault as fault:
-                faults.add(reply.where, fault)
     faults.raise_any()
+    answered = {reply[:4] for reply in replies if reply.response is not None}
+    # A call that failed may have been made again.
+    replies = [r for r in replies if r.response is not None or r[:4] not in answered]
     _refuse_repeats(replies)
     _require_standard(replies)
     return _numbered(replies)
@@ -114,7 +116,7 @@ def check_ids(
     index, faults, matched = QuestionIndex(questions), Faults(), []
     owners = {trait: q.id for q in questions for trait in _traits(q.question, q.options)}
     for reply in replies:
-        try:
+        with faults.at(reply.where):
             question = index.find(reply.question_id)
             if reply.text is not None:
                 _check_logged(reply, question, owners)
@@ -125,8 +127,6 @@ def check_ids(
                 )
                 reply = reply._replace(response=None)
             matched.append(reply._replace(question_id=question.id))
-        except RowFault as fault:
-            faults.add(reply.where, fault)
     faults.raise_any()
     _refuse_repeats(matched)
     return matched
@@ -193,8 +193,11 @@ def _from_log(source: ReplySource) -> Iterator[SuppliedReply]:
 def _from_table(source: ReplySource, read: ReadSettings, faults: Faults) -> Iterator[SuppliedReply]:
     unnamed = [field for field in ("model", "condition") if not getattr(source, field)]
     path = str(Path(source.file).expanduser())
-    for where, row in rows_by_field(path, _COLUMNS, ["question_id", *unnamed, "response"], read):
-        try:
+    rows = batch_rows(path) or rows_by_field(
+        path, _COLUMNS, ["question_id", *unnamed, "response"], read
+    )
+    for where, row in rows:
+        with faults.at(where):
             question_id, model, condition, trial, finish = (
                 as_text(row.get(field), f"the {field}")
                 for field in ("question_id", "model", "condition", "trial", "finish_reason")
@@ -204,8 +207,6 @@ def _from_table(source: ReplySource, read: ReadSettings, faults: Faults) -> Iter
                 raise RowFault("its response holds whole rows. Close its quotation mark.")
             trial = as_typed(trial) or "0"
             yield SuppliedReply(question_id, model, condition, trial, response, where, reason)
-        except RowFault as fault:
-            faults.add(where, fault)
 
 
 def _holds_a_row(response: str, model: str) -> bool:
