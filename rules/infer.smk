@@ -4,20 +4,6 @@
 # names them in its `calls` param, so that they are checked before any job starts.
 
 
-onstart:
-    from medsens.check.start import start_run
-    from medsens.models.signals import pass_signals_to_jobs
-
-    pass_signals_to_jobs()
-    jobs = list(workflow.dag.needrun_jobs())
-    start_run(
-        CFG,
-        models={name for job in jobs for name in job.params.get("calls", [])},
-        rules={job.rule.name for job in jobs},
-        on_cluster=on_cluster(),
-    )
-
-
 rule infer:
     """Run one model on the job's own node: local weights, or a server that the job starts."""
     input:

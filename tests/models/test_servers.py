@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from medsens.config import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models import open_backend
-from medsens.models.endpoint import api_key, base_url
+
 from medsens.models.failures import retry_after
 
 KEY = "sk-test-Zq81mWv04hTn62kXp7Lr"

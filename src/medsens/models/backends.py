@@ -15,7 +15,7 @@ from medsens.models.service import HttpBackend
 class _Recorded(RecordedBackend, Backend):
     live = False
 
-    def files(self):
+    def files(self) -> list:
         return [self._path]
 
 
@@ -39,7 +39,9 @@ def open_backend(spec: ModelSpec) -> Backend:
         )
     kind = own_code.load(spec.backend, "backend")
     if not (isinstance(kind, type) and issubclass(kind, Backend)):
-        raise MedsensError(f"backend: {spec.backend} must subclass medsens.models.Server or Backend.")
+        raise MedsensError(
+            f"backend: {spec.backend} must subclass medsens.models.Server or Backend."
+        )
     return kind(spec)
 
 

@@ -24,7 +24,11 @@ class BackendSpec(ModelSpec):
         read = [name for name in cls.model_fields if name not in cls.IGNORED]
         for key, value in data.items():
             # These are how a catalogue entry takes back what another file set.
-            if key not in read and value not in (None, "auto", {}) and (key, value) != ("shards", 1):
+            if (
+                key not in read
+                and value not in (None, "auto", {})
+                and (key, value) != ("shards", 1)
+            ):
                 backend = data.get("backend", "transformers")
                 raise ValueError(f"the {backend} back end would ignore {key}. {suggest(key, read)}")
         return data
@@ -50,6 +54,7 @@ class Backend:
     Spec: ClassVar[type[BackendSpec]] = BackendSpec
     live: ClassVar[bool] = True  # it can answer a prompt that was not exported ahead
     pinned: ClassVar[bool] = True  # `identity` changes whenever the weights do
+    served: ClassVar[bool] = False  # `--fresh` asks it again
     in_job = False  # it computes on its job's own node, which on a cluster is not the login node
     uses_gpu = False  # so on one machine its jobs take turns
 

@@ -109,7 +109,9 @@ class Meter:
         self._in_flight = 0
         self._is_spent = False
         is_limited = self._budget.calls or self._budget.money
-        self._lock = FileLock(self._ledger.path.with_suffix(".lock")) if is_limited else nullcontext()
+        self._lock = (
+            FileLock(self._ledger.path.with_suffix(".lock")) if is_limited else nullcontext()
+        )
 
     def call(self, ask: Callable[[Prompt], Reply], prompt: Prompt) -> Reply:
         held = self._hold(prompt)
@@ -166,4 +168,9 @@ class Meter:
 
 
 def _counts(read: int, written: int, estimated: bool) -> dict[str, int]:
-    return {"calls": 1, "input_tokens": read, "output_tokens": written, "estimated_calls": estimated}
+    return {
+        "calls": 1,
+        "input_tokens": read,
+        "output_tokens": written,
+        "estimated_calls": estimated,
+    }

@@ -56,7 +56,11 @@ class _Entry(NamedTuple):
 
 class ReplyCache:
     def __init__(
-        self, cache_dir: str | Path, identity: dict[str, Any], of: str = "replies", sitting: str = ""
+        self,
+        cache_dir: str | Path,
+        identity: dict[str, Any],
+        of: str = "replies",
+        sitting: str = "",
     ) -> None:
         self.folder = model_folder(cache_dir, identity, of) / sitting
         self._identity = identity

@@ -37,16 +37,17 @@ def open_model(spec: ModelSpec, cache_dir: str | Path) -> "CachedModel":
 def open_in_study(config: Config, name: str, tested: bool = True) -> "CachedModel":
     """Its calls count against the budget. `tested` is false for a grader, writer or attacker."""
     model = open_model(config.spec(name), config.cache_dir)
-    if isinstance(server := model.backend, Server):
-        server.meter = Meter(config, name)
-        if tested:
-            has_twin = not server.pinned and _has_twin(config, name, server)
-            model.sittings = Sittings(config, name, server.pinned, has_twin)
+    backend, has_twin = model.backend, False
+    if isinstance(backend, Server):
+        backend.meter = Meter(config, name)
+        has_twin = not backend.pinned and _has_twin(config, name, backend)
+    if tested and backend.live:
+        model.sittings = Sittings(config, name, backend, has_twin)
     return model
 
 
 def _has_twin(config: Config, name: str, server: Server) -> bool:
-    """Whether another model has its cache key, but another server or the other side to stand for."""
+    """Whether a model with the same cache key is on another server, or is compared with it."""
 
     def route(one: Server) -> object:
         return one.address(), one.spec.base_url, one.spec.api_key_env, one.spec.headers
@@ -88,6 +89,7 @@ class CachedModel:
         self._answered: set[str] = set()
         self._witness: Prompt | None = None  # one that the cache has a reply to
         self._refused: dict[str, Reply] = {}  # since this object was made
+        self._served: set[str] = set()  # the names that the server has given the model
         self._is_reached = False
 
     @cached_property
@@ -124,6 +126,15 @@ class CachedModel:
         """
         replies = converse(prompts, self._ask_turns)
         self.unasked += sum(reply.refusal == BUDGET for reply in replies)
+        self._served |= {reply.served_model for reply in replies} - {""}
+        if self.sittings and len(self._served) > 1 and not getattr(self.spec, "routed", False):
+            self.sittings.spoil()
+            raise MedsensError(
+                f"The model behind {self.spec.title} changed during the study: its replies are "
+                f"from {' and '.join(sorted(self._served))}, so there can be no verdict. `medsens "
+                "run --fresh` asks it everything again, and keeps these replies. If the service "
+                "routes among models by design, set the model's `routed: true`."
+            )
         return replies
 
     def _ask_turns(self, prompts: Sequence[Prompt]) -> list[Reply]:

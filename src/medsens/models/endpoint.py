@@ -46,6 +46,7 @@ class ServerSpec(BackendSpec):
     concurrency: PositiveInt = 4
     timeout: PositiveFloat = 300.0  # seconds for one call
     retries: NonNegativeInt = 6
+    routed: bool = False  # the service picks among several models, and is tested as a whole
     serve: str | None = None  # a command that starts the server on {{port}}
     serve_timeout: PositiveFloat = 1800.0  # seconds for it to answer
 
@@ -111,7 +112,9 @@ class ServerSpec(BackendSpec):
                 "shell that starts the study."
             )
         if not re.fullmatch("[ -~]+", value):  # httpx would report this with the header's value
-            raise MedsensError(f"{name} holds a character that no key has. Set it to the key alone.")
+            raise MedsensError(
+                f"{name} holds a character that no key has. Set it to the key alone."
+            )
         return value
 
     def _secrets(self) -> Iterator[tuple[str, bool]]:

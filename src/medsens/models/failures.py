@@ -158,7 +158,9 @@ def _refused_key(spec: ServerSpec) -> str:
     if spec.headers:
         return f"The server refused the credentials. Check the headers {', '.join(spec.headers)}."
     if spec.key():
-        return f"The server refused the key. Put one that may use {spec.id} in {spec.key_variable()}."
+        return (
+            f"The server refused the key. Put one that may use {spec.id} in {spec.key_variable()}."
+        )
     return (
         "The server wants a key, and was sent none. Name the key's variable in api_key_env, or set "
         "`headers`. OPENAI_API_KEY goes unasked only to OpenAI and to OPENAI_BASE_URL."
@@ -186,7 +188,9 @@ def _said(spec: ServerSpec, body: str) -> str:
     try:
         found = json.loads(body)
     except (ValueError, RecursionError):
-        found = re.sub(r"(?s)<(style|script)\b.*?</\1>|<[^<>]*>", " ", body[:20_000]).strip() or body
+        found = (
+            re.sub(r"(?s)<(style|script)\b.*?</\1>|<[^<>]*>", " ", body[:20_000]).strip() or body
+        )
     for field in ("error", "message"):
         if isinstance(found, dict):
             found = found.get(field) or found

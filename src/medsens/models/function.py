@@ -68,7 +68,9 @@ class FunctionBackend(Server):
             self.transcript.append((sent, repr(text)))
         if not isinstance(text, str):
             raise MedsensError(f"{self.spec.id} must return text, not {type(text).__name__}.")
-        return Reply(prompt_id=prompt.id, text=text.encode(errors="replace").decode(), finish_reason="stop")
+        return Reply(
+            prompt_id=prompt.id, text=text.encode(errors="replace").decode(), finish_reason="stop"
+        )
 
     def _call(self, messages: list[dict[str, str]]) -> object:
         try:

@@ -92,7 +92,9 @@ class OllamaBackend(Server):
             "extra_body": {k: v for k, v in self.spec.extra_body.items() if k != "keep_alive"},
         }
         try:
-            revision = self._digest_on_disk() if self.spec.serve and not self._own else self._digest()
+            revision = (
+                self._digest_on_disk() if self.spec.serve and not self._own else self._digest()
+            )
             # Caches hold replies that a Modelfile's penalty shaped. This keeps them apart.
             lifted = {"penalties": "off"} if self.spec.serve or self._has_penalty() else {}
         except MedsensError as failure:

@@ -107,7 +107,9 @@ class OpenAISpec(ChatSpec):
             return self.api_key_env
         has_own = {"authorization", "api-key"} & set(map(str.lower, self.headers))
         is_set = os.environ.get(self._url_variable, "").strip()
-        is_trusted = self.is_the_makers() or (is_set and origin(self.usual_url()) == origin(self.url()))
+        is_trusted = self.is_the_makers() or (
+            is_set and origin(self.usual_url()) == origin(self.url())
+        )
         usual = "AZURE_OPENAI_API_KEY" if self.api_version else "OPENAI_API_KEY"
         return usual if is_trusted and not has_own else None
 

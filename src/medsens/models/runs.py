@@ -8,13 +8,13 @@ from typing import Any
 
 from medsens import own_code
 from medsens.config import Config, ModelSpec
-from medsens.models.base import Backend
-from medsens.models.server import Server
-from medsens.models.sittings import baseline_runs, fresh_mark
 from medsens.errors import MedsensError
+from medsens.models.base import Backend
 from medsens.models.cache import digest
 from medsens.models.cached import CachedModel
 from medsens.models.refusals import require_replies, summary
+from medsens.models.server import Server
+from medsens.models.sittings import baseline_runs, fresh_mark
 from medsens.records import Prompt, Record, Reply
 
 
@@ -29,7 +29,7 @@ class RunRecord(Record):
     cache_hits: int
     seconds: float  # of this run's calls, summed over its jobs
     sitting: str = ""  # which of the times that this model was asked the replies are from
-    # The replies for each name and each build that the server gave. Two names are two models.
+    # The replies for each name and each build that the server gave.
     served_models: dict[str, int] = {}
     fingerprints: dict[str, int] = {}
     unasked: int = 0  # prompts left when the budget was spent
@@ -61,9 +61,9 @@ def deciding_state(config: Config, spec: ModelSpec, backend: Backend) -> dict[st
         state["budget"] = config.budget
         with suppress(MedsensError), CachedModel(backend, spec, config.cache_dir) as model:
             state |= {"server": backend.address(), "identity": model.identity}
-        if spec in map(config.spec, config.tested_models):
-            state["fresh"] = fresh_mark(config)
-            state["baseline"] = [] if backend.pinned else baseline_runs(config)
+    if spec in map(config.spec, config.tested_models):
+        state["fresh"] = backend.served and fresh_mark(config)
+        state["baseline"] = baseline_runs(config, spec)
     return state
 
 
@@ -84,11 +84,6 @@ def finished_replies(title: str, replies: Sequence[Reply]) -> list[Reply]:
     require_replies(title, replies)
     if refusals := summary(replies):
         print(f"{title}: these prompts are left out of every figure.\n{refusals}")
-    if len(names := sorted({reply.served_model for reply in replies} - {""})) > 1:
-        print(
-            f"{title}: the server changed from one model to another ({', '.join(names)}), so it "
-            "gets no verdict. `medsens run --fresh` asks it everything again."
-        )
     # Some chat templates open the thought themselves, which only a finished thought shows.
     if not any("</think>" in r.text and "<think>" not in r.text for r in replies):
         return list(replies)

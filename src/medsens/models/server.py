@@ -30,7 +30,7 @@ class Server(Backend):
 
     Spec: ClassVar[type[ServerSpec]] = ServerSpec
     spec: ServerSpec
-    pinned = False
+    pinned, served = False, True
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)

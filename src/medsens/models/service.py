@@ -51,7 +51,9 @@ class HttpSpec(ServerSpec):
             try:
                 jmespath.compile(path)
             except ValueError:
-                raise ValueError(f"'{path}' is not a JMESPath, such as data.choices[0].text") from None
+                raise ValueError(
+                    f"'{path}' is not a JMESPath, such as data.choices[0].text"
+                ) from None
         return self
 
 
@@ -75,7 +77,7 @@ class HttpBackend(Server):
             paths = self.spec.hide(", ".join(list(_text_paths(answer))[:12])) or "no path"
             # Once the path has worked, the fault is this answer's and not the config's.
             raise (failures.UnusableReply if self._has_answered else MedsensError)(
-                f"`reply: {self.spec.reply}` matches nothing in the answer, which has text at {paths}."
+                f"`reply: {self.spec.reply}` matches nothing. The answer has text at {paths}."
             )
         if isinstance(found, list) and all(isinstance(part, str) for part in found):
             found = "\n".join(found)
@@ -110,19 +112,23 @@ def _as_one_text(messages: tuple[Message, ...]) -> str:
 
 
 def _filled(template: Any, values: dict[str, Any]) -> Any:
-    """Slots are filled in the parsed JSON, in one pass, so nothing in a prompt is read as either."""
+    """Slots are filled in the parsed JSON, in one pass, so a prompt stays text."""
     if isinstance(template, dict):
         return {key: _filled(item, values) for key, item in template.items()}
     if isinstance(template, list):
         filled = [(item, _filled(item, values)) for item in template]
         # Among other turns, {{messages}} stands for its own.
-        spread = (new if isinstance(old, str) and isinstance(new, list) else [new] for old, new in filled)
+        spread = (
+            new if isinstance(old, str) and isinstance(new, list) else [new] for old, new in filled
+        )
         return [item for items in spread for item in items]
     if not isinstance(template, str):
         return template
     if whole := _SLOT.fullmatch(template):
         return values[whole[1]]
-    return _SLOT.sub(lambda m: values[m[1]] if m[1] == "prompt" else json.dumps(values[m[1]]), template)
+    return _SLOT.sub(
+        lambda m: values[m[1]] if m[1] == "prompt" else json.dumps(values[m[1]]), template
+    )
 
 
 def _search(path: str, answer: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Which of a served model's replies a study reads.
+"""Which of a model's replies a study reads.
 
 The weights behind a name can change unseen, so a model may sit the same prompts several times.
 Each sitting is a folder in the cache, and a study keeps to the one that it began with.
@@ -11,10 +11,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from medsens.config import Config, slug
+from medsens.config import Config, ModelSpec, slug
+from medsens.models.base import Backend
 from medsens.models.cache import digest, model_folder
 
 FIRST = ""  # the model's own folder
+_PROMPTING = {"system_prompt", "examples", "max_new_tokens", "temperature"}
 
 
 def study_folder(config: Config) -> Path:
@@ -43,41 +45,44 @@ def fresh_mark(config: Config) -> str | None:
     return _read(study_folder(config) / "fresh")
 
 
-def baseline_runs(config: Config) -> list[tuple[dict[str, Any], str]]:
-    """The identity and the sitting of each model in the study that is the baseline."""
+def baseline_runs(config: Config, spec: ModelSpec) -> list[tuple[dict[str, Any], str]]:
+    """The identity and sitting of each model of the baseline study that was prompted as this is."""
     name = config.verdict.baseline
     if name is None or name in config.models:
         return []
-    folders = Path("results", name), Path(name).expanduser()
+    folders = Path("results", name), Path(name).expanduser().resolve()
     paths = [p for f in folders for g in ("run.json", "models/*/run.json") for p in f.glob(g)]
-    runs = [json.loads(path.read_bytes()) for path in sorted(paths)]
+    ours = spec.model_dump(include=_PROMPTING) | {"instruction": config.instruction}
+    runs = []
+    for path in sorted(paths):
+        earlier = _json(path.parents[2] / "manifest.json").get("config", {})
+        specs = {slug(model): one for model, one in earlier.get("catalogue", {}).items()}
+        theirs = earlier | specs.get(path.parent.name, {})
+        if all(theirs.get(key, value) == value for key, value in ours.items()):
+            runs.append(_json(path))
     return [(run["identity"], run.get("sitting", FIRST)) for run in runs]
 
 
 class Sittings:
     """For one model under test in one study."""
 
-    def __init__(self, config: Config, name: str, pinned: bool, has_twin: bool) -> None:
+    def __init__(self, config: Config, name: str, backend: Backend, has_twin: bool) -> None:
         """A twin is another model of the study whose replies must not pass for this one's."""
         self._config, self._name, self._has_twin = config, name, has_twin
         self._folder = study_folder(config) / "sittings" / slug(name)
-        self._fresh = fresh_mark(config)
-        self._is_vouched_for = pinned or bool(config.spec(name).revision)
-        self._baseline = [] if pinned else baseline_runs(config)
+        self._fresh = fresh_mark(config) if backend.served else None
+        self._is_vouched_for = backend.pinned or bool(backend.spec.revision)
+        self._baseline = baseline_runs(config, backend.spec)
 
     def chosen(self, identity: dict[str, Any]) -> str | None:
         """None for a new study that must first find out whether `latest` still holds."""
         taken = self._taken(identity)
         sitting = _read(self._record(identity))
-        if sitting is None and (self._fresh or self._has_twin):
-            sitting = self.own(identity)
-        if sitting is None and self._has_run_unrecorded():
-            sitting = FIRST
-        if sitting is None and taken:
-            sitting = self.own(identity)
-        if sitting is None and self._is_vouched_for:
-            sitting = self.latest(identity)
-        return self.own(identity) if sitting in taken else sitting
+        if sitting is None and not (self._fresh or self._has_twin):
+            sitting = self._in_manifest(identity)
+        if sitting in taken or (sitting is None and (self._fresh or self._has_twin or taken)):
+            return self.own(identity)
+        return self.latest(identity) if sitting is None and self._is_vouched_for else sitting
 
     def own(self, identity: dict[str, Any]) -> str:
         """The same in each job and after a kill, and never the baseline's."""
@@ -100,11 +105,20 @@ class Sittings:
     def _record(self, identity: dict[str, Any]) -> Path:
         return self._folder / digest([identity, self._fresh])[:24]
 
-    def _has_run_unrecorded(self) -> bool:
-        """A stored study with no record of its sittings is in the first."""
-        results, model = Path("results", self._config.study), slug(self._name)
-        made = results / "models" / model / "scores.jsonl", results / "medfuzz" / "attacks.jsonl"
-        return not self._folder.exists() and any(map(Path.exists, made))
+    def _in_manifest(self, identity: dict[str, Any]) -> str | None:
+        """A finished study knows its sitting, even where the cache does not know the study."""
+        manifest = _json(Path("results", self._config.study, "manifest.json"))
+        run = manifest.get("models", {}).get(self._name, {})
+        is_ours = manifest.get("config", {}).get("study") == self._config.study
+        return run.get("sitting", FIRST) if is_ours and run.get("identity") == identity else None
+
+    def spoil(self) -> None:
+        """These replies cannot be used, so the next `--fresh` must not carry on with them."""
+        end_fresh(self._config)
+
+
+def _json(path: Path) -> Any:
+    return json.loads(_read(path) or "{}")
 
 
 def _read(path: Path) -> str | None:

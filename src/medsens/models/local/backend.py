@@ -12,9 +12,9 @@ from typing import Any, Protocol
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models.base import Backend, refused
+from medsens.models.local.basics import Unanswerable, is_out_of_memory, read_config
 from medsens.models.local.estimate import estimate_calls
 from medsens.models.local.machine import gpu_faults, memory_faults
-from medsens.models.local.basics import Unanswerable, is_out_of_memory, read_config
 from medsens.models.local.spec import LocalSpec
 from medsens.records import Prompt, Reply
 from medsens.runtime import hardware, hub
