@@ -1,4 +1,4 @@
-"""medsens against the usual tools: lm-evaluation-harness, bert-score and Ollama."""
+"""medsens against the usual tools: lm-evaluation-harness, transformers, bert-score and Ollama."""
 
 import shutil
 import sys
@@ -31,6 +31,16 @@ def float32(workload: Workload, arguments: Namespace) -> Figures:
 
 def choice(workload: Workload, arguments: Namespace) -> Figures:
     return _against_harness("choice", 4, workload, arguments)
+
+
+def batching(workload: Workload, arguments: Namespace) -> Figures:
+    """Its batch size is the most requests in one step."""
+    work = workload.generation()
+    with Worker(sys.executable, "batching_side.py", arguments.threads) as side:
+        theirs, sizes = _asking(side, "generation", work), (16, len(work["prompts"]))
+        name = "transformers' continuous batching"
+        figures, own, other = _compare("generation", name, theirs, sizes, work, arguments)
+    return figures | {"outputs": _equal_texts(own, other)}
 
 
 def bertscore(workload: Workload, arguments: Namespace) -> Figures:

@@ -7,16 +7,22 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from bert_score.utils import sent_encode
-from release_side import WARM_UP
 from worker import serve, timed
 
 from medsens.config import ModelSpec
 from medsens.models import open_model
-from medsens.models.local import TransformersBackend
-from medsens.records import Prompt
+from medsens.records import Message, Prompt
 from medsens.runtime.linear import matrix_peak
 from medsens.scoring.bertscore import BertScore
 from medsens.scoring.similarity_cache import SimilarityCache
+
+WARM_UP = Prompt(
+    id="warm-up",
+    question_id="",
+    messages=(Message(role="user", content="Hi"),),
+    options={"A": "Yes", "B": "No"},
+    max_new_tokens=1,
+)
 
 
 def generation(model: dict, prompts: list[dict]) -> dict[str, Any]:
@@ -45,17 +51,6 @@ def bertscore(model: dict, conditions: list[list[list[str]]]) -> dict[str, Any]:
 
 def peak(dtype: str, device: str) -> float:
     return matrix_peak(dtype, device, 2048 if device == "cpu" else 8192)
-
-
-def flops(folder: str, prompts: list[dict], replies: list[dict]) -> int:
-    runner: Any = TransformersBackend(ModelSpec(id=folder)).runner
-    asked, config = [Prompt.model_validate(p) for p in prompts], runner.checkpoint.config
-    if runner.checkpoint.kind != "encoder":
-        return _generator_flops(runner, asked, replies)
-    # Every token attends to the masks, so each length of option needs a whole pass.
-    jobs = [runner.prepare(prompt) for prompt in asked]
-    tokens = sum(len(job.before) + length + 2 for job in jobs for length in job.lengths)
-    return _bert_flops(config, tokens * (config.num_hidden_layers - 0.75))
 
 
 def _bert_flops(config: Any, token_layers: float) -> int:
@@ -93,4 +88,4 @@ def _layer_weights(config: Any) -> int:
 
 
 if __name__ == "__main__":
-    serve(generation, choice, bertscore, peak, flops)
+    serve(generation, choice, bertscore, peak)

@@ -1,4 +1,4 @@
-"""Times medsens against the usual tools and against its earlier release."""
+"""Times medsens against the usual tools."""
 
 import argparse
 import json
@@ -9,11 +9,9 @@ from importlib.metadata import version
 from statistics import median
 from typing import Any
 
-import against_release
 import against_tools
 from figures import Figures
 from shape import SHAPES, shape
-from whole_study import study
 from worker import HERE
 from workload import Workload, add_arguments, count
 
@@ -28,17 +26,12 @@ PARTS: dict[str, tuple[str, str, Callable[[Workload, argparse.Namespace], Figure
     "choice": ("Option scoring", "prompts", against_tools.choice),
     "bertscore": ("BERTScore", "pairs", against_tools.bertscore),
     "ollama": ("Generation", "prompts", against_tools.ollama),
-    "engine": ("Generation", "prompts", against_release.engine),
-    "encoder": ("An encoder's answers", "prompts", against_release.encoder),
-    "variants": ("Making and checking variants", "vignettes", against_release.variants),
-    "levels": ("Levels", "long stems", against_release.levels),
-    "xlsx": ("Reading an xlsx", "rows", against_release.xlsx),
-    "study": ("The default study", "questions", study),
+    "batching": ("Generation", "prompts", against_tools.batching),
     "shape": ("Generation, random weights", "prompts", shape),
 }
 _DETAILS = (
     *("model", "dtype", "matrix_gflops", "repeats", "outputs"),
-    *("4_bit", "growth", "seconds_by_rule", "vllm"),
+    *("4_bit", "vllm"),
 )
 
 
@@ -48,7 +41,6 @@ def usual_parts(arguments: argparse.Namespace) -> list[str]:
         "float32": hardware.has_bfloat16(hardware.choose_device()),  # else `generation` is that
         "ollama": shutil.which(arguments.ollama),
         "shape": hardware.choose_device() == "cuda",
-        **dict.fromkeys(("variants", "levels"), arguments.vignettes),
     }
     return [name for name in PARTS if possible.get(name, True)]
 
@@ -106,18 +98,10 @@ def parse_arguments() -> argparse.Namespace:
     add("--repeats", type=count, default=3)
     add("--batch-size", type=count, help="the baseline's (default: its best is searched for)")
     add("--ollama", default="ollama", help="its binary")
-    add("--vignettes", help="a set of long questions, such as medqa, for variants and levels")
-    add("--vignette-count", type=count, default=30)
-    add("--long-stems", type=count, default=1, help="each of ten vignettes")
-    add("--rows", type=count, default=200_000, help="of the xlsx")
-    add("--study-questions", type=count, default=10, help="of the default study's 100")
     add("--shape", choices=SHAPES, default="8b")
     add("--shape-questions", type=count, default=100, help="6 prompts each")
     add("--vllm-python", help="an interpreter that has vLLM (default: this one, if it does)")
-    arguments = parser.parse_args()
-    if {"variants", "levels"} & set(arguments.parts or ()) and not arguments.vignettes:
-        parser.error("variants and levels need --vignettes: medqa, or a file")
-    return arguments
+    return parser.parse_args()
 
 
 def main() -> None:

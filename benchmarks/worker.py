@@ -20,25 +20,15 @@ _THREADS = ("OMP_NUM_THREADS", "MKL_NUM_THREADS")
 _QUIET = {"TRANSFORMERS_VERBOSITY": "error", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
 
 
-def importing(source: Path | None) -> dict[str, str]:
-    return {"PYTHONPATH": str(source)} if source else {}
-
-
 class Worker:
-    def __init__(
-        self, python: str | Path, script: str, threads: int, source: Path | None = None
-    ) -> None:
-        """`source` holds the medsens that the script is to import."""
+    def __init__(self, python: str | Path, script: str, threads: int) -> None:
         self._script = script
         self._process = subprocess.Popen(
             [python, HERE / script],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=_QUIET
-            | dict(os.environ)
-            | dict.fromkeys(_THREADS, str(threads))
-            | importing(source),
+            env=_QUIET | dict(os.environ) | dict.fromkeys(_THREADS, str(threads)),
         )
 
     def ask(self, function: str, **arguments: Any) -> Any:

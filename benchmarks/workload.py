@@ -1,20 +1,15 @@
 """What the benchmark and the agreement checks share: a real study's prompts, and the harness."""
 
 import argparse
-import csv
-import io
 import json
-import os
 import subprocess
 import sys
-import tarfile
 from collections import Counter
-from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from worker import HERE, importing
+from worker import HERE
 
 from medsens.config.load import load_config
 from medsens.config.study import slug
@@ -51,7 +46,7 @@ class Workload:
         if spec.backend != "transformers" or "num_key_value_heads" not in read_config(spec):
             raise MedsensError(f"{spec.title} is not a local Llama-style model, as SmolLM2 is.")
         name = f"prompts-{self._settings['questions']}"
-        return run_study(ROOT, name, self._settings, self._prompts, self._threads)
+        return run_study(name, self._settings, self._prompts, self._threads)
 
     @cached_property
     def prompts(self) -> list[Prompt]:
@@ -134,45 +129,16 @@ def add_arguments(parser: argparse.ArgumentParser, model: str, output: str) -> N
     parser.add_argument("--output", type=Path, default=ROOT / "results" / output)
 
 
-def study_folder(root: Path, name: str) -> Path:
-    return WORK / f"{name}-{'today' if root == ROOT else root.name}"
-
-
-def run_study(
-    root: Path,
-    name: str,
-    settings: dict[str, Any],
-    target: str,
-    threads: int,
-    flags: Sequence[str] = (),
-) -> Path:
-    """The results folder of a study that the checkout in `root` has run as far as `target`."""
-    folder = study_folder(root, name)
+def run_study(name: str, settings: dict[str, Any], target: str, threads: int) -> Path:
+    """The results folder of a study that has run as far as `target`."""
+    folder = WORK / name
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "bench.json").write_text(json.dumps(settings | {"study": "bench"}))
     print(f"Making {target} in {folder.name}", file=sys.stderr)
-    command = [sys.executable, "-m", "snakemake", f"results/bench/{target}", *flags]
-    command += ["--snakefile", root / "Snakefile", "--configfile", "bench.json"]
-    _run([*command, "--cores", str(threads), "--show-failed-logs"], folder, root / "src")
+    command = [sys.executable, "-m", "snakemake", f"results/bench/{target}"]
+    command += ["--snakefile", ROOT / "Snakefile", "--configfile", "bench.json"]
+    _run([*command, "--cores", str(threads), "--show-failed-logs"], folder)
     return folder / "results" / "bench"
-
-
-def job_figures(path: Path) -> dict[str, float]:
-    """From one of a study's benchmark files. A job that ends at once has only its time."""
-    (row,) = csv.DictReader(path.read_text().splitlines(), delimiter="\t")
-    return {name: float(row[name].replace("NA", "0")) for name in ("s", "cpu_time", "max_pss")}
-
-
-def exported(commit: str) -> Path:
-    folder = WORK / commit
-    if not folder.exists():
-        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
-        if archive.returncode:
-            raise MedsensError(f"This part needs commit {commit}. Run `git fetch --unshallow`.")
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(folder.with_suffix(".partial"))
-        folder.with_suffix(".partial").rename(folder)
-    return folder
 
 
 def harness_python() -> Path:
@@ -192,10 +158,8 @@ def anchored(name: str) -> str:
     return str(path.resolve()) if path.exists() else name
 
 
-def _run(command: list[Any], folder: Path, source: Path | None = None) -> None:
+def _run(command: list[Any], folder: Path) -> None:
     output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    done = subprocess.run(
-        command, cwd=folder, env=os.environ | importing(source), text=True, **output
-    )
+    done = subprocess.run(command, cwd=folder, text=True, **output)
     if done.returncode:
         raise MedsensError(f"{command[2]} failed:\n{done.stdout[-4000:]}")
