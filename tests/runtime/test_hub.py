@@ -25,6 +25,8 @@ class Hub(BaseHTTPRequestHandler):
         status, body, headers = 200, b"", {"X-Repo-Commit": server.commit}
         if refusal := next((r for part, r in server.refusals.items() if part in path), None):
             status, headers["X-Error-Code"] = refusal
+            if server.relents:
+                server.refusals.clear()
         elif "/tree/" in path:
             listing = [{"type": "file", "path": n, "size": len(c)} for n, c in server.files.items()]
             body = json.dumps([entry | {"oid": "0"} for entry in listing]).encode()
@@ -50,6 +52,8 @@ class Hub(BaseHTTPRequestHandler):
 def server(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.files, server.commit, server.refusals, server.asked = NEEDED | SPARE, COMMIT, {}, []
+        server.relents = False
+        monkeypatch.setattr(hub._fetch.retry, "sleep", lambda seconds: None)
         address = f"http://127.0.0.1:{server.server_port}"
         settings = {
             "ENDPOINT": address,
@@ -85,6 +89,18 @@ def test_a_broken_download_is_never_used_and_is_finished_later(server, lost):
     assert hub.find("lab/model") is None
     server.refusals.clear()
     assert (hub.locate("lab/model") / lost).read_bytes() == server.files[lost]
+
+
+@pytest.mark.parametrize("where", ["/resolve/" + COMMIT + "/model.safetensors", "/tree/"])
+def test_a_passing_404_is_tried_again(server, where):
+    server.refusals[where], server.relents = (404, ""), True
+    assert (hub.locate("lab/model") / "model.safetensors").read_bytes() == b"weights"
+
+
+def test_a_lasting_404_names_its_file_and_not_the_network(server):
+    server.refusals["model.safetensors"] = (404, "")
+    with pytest.raises(MedsensError, match="lists its model.safetensors, but answers HTTP 404"):
+        hub.locate("lab/model")
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,10 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
+from typing import Any
+
+from platformdirs import user_cache_path
+from tenacity import retry, retry_if_exception, stop_after_attempt, wait_exponential
 
 from medsens.errors import MedsensError
 
@@ -61,13 +65,8 @@ def download(name: str, revision: str | None = None) -> Path:
     """Fetch what the cache lacks. A cached checkpoint is kept, even if the Hub has a newer one."""
     if folder := find(name, revision):
         return folder
-    from huggingface_hub import HfApi, snapshot_download
-
     try:
-        wanted = needed_files(HfApi().list_repo_files(name, revision=revision))
-        snapshot = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
-        if others := sorted(set(weight_files(snapshot)) - set(wanted)):  # only the index names them
-            snapshot_download(name, revision=revision, allow_patterns=others)
+        snapshot = _fetch(name, revision)
     except Exception as error:  # the client raises its HTTP library's errors as well as its own
         raise MedsensError(explain_failure(error, name, revision)) from error
     if not _is_whole(snapshot):
@@ -76,6 +75,37 @@ def download(name: str, revision: str | None = None) -> Path:
             "and weights as model.safetensors or pytorch_model.bin. Serve a GGUF model through "
             "Ollama, and merge an adapter into its base model first."
         )
+    return snapshot
+
+
+def _answer_behind(error: BaseException | None) -> Any:
+    """The Hub's response. The client may wrap it in an error that speaks of the connection."""
+    while error and getattr(error, "response", None) is None:
+        error = error.__cause__
+    return getattr(error, "response", None)
+
+
+def _may_pass(error: BaseException) -> bool:
+    """A mirror can answer 404 once for what it is still fetching itself."""
+    answer = _answer_behind(error)
+    if answer is None or answer.headers.get("X-Error-Code") in ("RepoNotFound", "RevisionNotFound"):
+        return False
+    return answer.status_code in (404, 408, 429) or answer.status_code >= 500
+
+
+@retry(
+    retry=retry_if_exception(_may_pass),
+    stop=stop_after_attempt(4),
+    wait=wait_exponential(),
+    reraise=True,
+)
+def _fetch(name: str, revision: str | None) -> Path:
+    from huggingface_hub import HfApi, snapshot_download
+
+    wanted = needed_files(HfApi().list_repo_files(name, revision=revision))
+    snapshot = Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
+    if others := sorted(set(weight_files(snapshot)) - set(wanted)):  # only the index names them
+        snapshot_download(name, revision=revision, allow_patterns=others)
     return snapshot
 
 
@@ -171,8 +201,6 @@ def _is_hub_id(name: str) -> bool:
 
 def _file_digest(path: Path) -> str:
     """Weights are read in full once; their digest is remembered until the file is touched."""
-    from platformdirs import user_cache_path
-
     stat = path.stat()
     stamp = f"{path.resolve()} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
     home = Path(os.environ.get("MEDSENS_HOME") or user_cache_path("medsens"))
@@ -193,7 +221,8 @@ def explain_failure(error: Exception, name: str, revision: str | None) -> str:
     """The cause of a failed request to the Hub, and the remedy."""
     from huggingface_hub import errors
 
-    status = getattr(getattr(error, "response", None), "status_code", None)
+    answer = _answer_behind(error)
+    status = getattr(answer, "status_code", None)
     if isinstance(error, errors.GatedRepoError):
         return (
             f"{name} is gated. Accept its licence at https://huggingface.co/{name}, then run "
@@ -201,6 +230,13 @@ def explain_failure(error: Exception, name: str, revision: str | None) -> str:
         )
     if isinstance(error, errors.RevisionNotFoundError):
         return f"{name} has no revision '{revision}'. Give a branch, a tag or a commit that exists."
+    if status and status not in (401, 403) and "/resolve/" in answer.url.path:
+        file = answer.url.path.partition("/resolve/")[2].partition("/")[2]
+        return (
+            f"{name} is not fully in the Hugging Face cache: the Hub lists its {file}, but answers "
+            f"HTTP {status} for it. The fault is the server's, so run again later; what has "
+            "arrived is kept."
+        )
     if isinstance(error, errors.RepositoryNotFoundError) or status in (401, 403, 404):
         return (
             f"There is no folder {name}, and the Hugging Face Hub does not offer a model of that "
@@ -210,7 +246,8 @@ def explain_failure(error: Exception, name: str, revision: str | None) -> str:
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
         return f"{name} could not be saved: {error}. Set HF_HOME to a writable folder with room."
     offline = isinstance(error, errors.OfflineModeIsEnabled)
-    cause = "HF_HUB_OFFLINE is set" if offline else f"the download failed ({type(error).__name__})"
+    failure = f"HTTP {status}" if status else type(error).__name__
+    cause = "HF_HUB_OFFLINE is set" if offline else f"the download failed ({failure})"
     return (
         f"{name} is not fully in the Hugging Face cache, and {cause}. Run again with a network "
         "connection (on a cluster: from the login node, with HF_HOME on a shared disk), or give "
