@@ -23,6 +23,11 @@ catalogue:
     domain: general
     examples: 1
     max_new_tokens: 96
+  smollm3-3b:
+    id: HuggingFaceTB/SmolLM3-3B
+    domain: general
+    template_args: {enable_thinking: false}  # with true, give it thousands of tokens
+    max_new_tokens: 160
   smollm2-360m:
     id: HuggingFaceTB/SmolLM2-360M-Instruct
     domain: general

@@ -64,6 +64,10 @@ def assert_as_plain(folder, prompts, replies):
         assert reply.option_probs == expected
 
 
+LONG_ROPE = {
+    **{"rope_type": "longrope", "rope_theta": 500.0, "original_max_position_embeddings": 160},
+    **{"factor": 3.2, "short_factor": [1.0] * 8, "long_factor": [4.0] * 8},
+}
 LLAMA3_ROPE = {
     **{"rope_type": "llama3", "rope_theta": 500.0, "factor": 8.0, "low_freq_factor": 1.0},
     **{"high_freq_factor": 4.0, "original_max_position_embeddings": 64},
@@ -78,6 +82,9 @@ LLAMA3_ROPE = {
         ("Llama", {"attention_bias": True, "mlp_bias": True, "head_dim": 8}, "ContinuousEngine"),
         ("Qwen2", {}, "ContinuousEngine"),
         ("Mistral", {"sliding_window": None}, "ContinuousEngine"),
+        ("SmolLM3", {"no_rope_layer_interval": 2, "pad_token_id": 0}, "ContinuousEngine"),
+        ("Llama", {"attention_chunk_size": 16}, "StockEngine"),
+        ("Llama", {"rope_parameters": LONG_ROPE}, "StockEngine"),
         ("Mistral", {"sliding_window": 16}, "StockEngine"),
         ("GPT2", {}, "StockEngine"),
     ],
@@ -89,6 +96,21 @@ def test_greedy_replies_equal_plain_generate(tmp_path, family, settings, engine)
     assert type(backend.runner.engine).__name__ == engine
     assert len({reply.completion_tokens for reply in replies}) > 1
     assert_as_plain(tmp_path, prompts, replies)
+
+
+def test_a_model_that_is_not_causal_writes_as_under_generate(tmp_path):
+    folder, prompts = save_causal(tmp_path, is_causal=False), make_prompts(6, labels="")
+    assert_as_plain(folder, prompts, ask(open_local(folder), prompts))
+
+
+def test_a_template_gets_one_date_and_the_models_arguments(llama):
+    template = "{{ strftime_now('%d %B %Y') }} {{ mood }} {{ messages[-1].content }}"
+    backend = open_local(llama, chat_template=template, template_args={"mood": "calm"})
+    chat = backend.runner.chat
+    shown = chat.tokenizer.decode(chat.job(make_prompts(1)[0]).tokens, skip_special_tokens=True)
+    assert shown.startswith("01 January 2026 calm ")
+    assert backend.identity()["template_date"] == "2026-01-01"
+    assert "template_date" not in open_local(llama).identity()
 
 
 @pytest.mark.parametrize("model", ["llama", "gpt2"])

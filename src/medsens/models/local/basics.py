@@ -1,11 +1,16 @@
 """What the back end and its runners share. It imports no model library."""
 
 import json
+from datetime import datetime
 from typing import Any
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
+from medsens.models.local.spec import LocalSpec
 from medsens.runtime import hub
+
+# What a chat template is told that today is. The real date would change a prompt every day.
+TEMPLATE_DATE = datetime(2026, 1, 1)
 
 
 class Unanswerable(MedsensError):
@@ -25,6 +30,19 @@ def read_config(spec: ModelSpec) -> dict[str, Any]:
             f"{spec.id} has no readable config.json ({error}). Give the folder that "
             "transformers' save_pretrained wrote, or a Hub id."
         ) from error
+
+
+def template_source(spec: LocalSpec) -> str:
+    """The text in which the model's chat template lies, found without importing transformers."""
+    folder = hub.locate(spec.id, spec.revision)
+    files = [*folder.glob("chat_template.*"), *folder.glob("tokenizer_config.json")]
+    return spec.chat_template or "".join(f.read_text("utf-8", "replace") for f in files)
+
+
+def template_date(spec: LocalSpec) -> dict[str, str]:
+    """The date as a part of the model's identity, where its template asks for one."""
+    asks = "strftime_now" in template_source(spec)
+    return {"template_date": TEMPLATE_DATE.date().isoformat()} if asks else {}
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from medsens.errors import MedsensError
 from medsens.models.local import thoughts
+from medsens.models.local.basics import TEMPLATE_DATE
 from medsens.models.local.checkpoint import Checkpoint
 from medsens.models.local.options import Tokens, exclusive, normalised
 from medsens.records import Prompt, Reply
@@ -29,6 +30,13 @@ _SEQ2SEQ_TEMPLATE = "{{ messages | map(attribute='content') | join('\n\n') }}"
 _END_OF_TURN = (
     *("<|eot_id|>", "<|eom_id|>", "<|end_of_text|>", "<|im_end|>", "<|endoftext|>"),
     *("<end_of_turn>", "<|end|>"),
+)
+# A macro that hides transformers' own `strftime_now`, since a template can be given no function.
+_DATE_CODES = [f"%{flag}{letter}" for letter in "aAbBdeFHIjmMpSyY" for flag in ("", "-")]
+_FIXED_DATE = (
+    "{% macro strftime_now(form) %}{{ form"
+    + "".join(f" | replace('{code}', '{TEMPLATE_DATE.strftime(code)}')" for code in _DATE_CODES)
+    + " }}{% endmacro %}\n"  # the engine drops a line end that follows a tag
 )
 _LABEL_SLOT = "\ue000"  # a private-use character, which no template rewrites
 
@@ -157,8 +165,10 @@ class Chat:
 
     def _render(self, turns: list[dict[str, str]], **options: Any) -> str:
         try:
+            template = _FIXED_DATE + self.tokenizer.get_chat_template(self.template)
+            given = self.checkpoint.spec.template_args | options
             return self.tokenizer.apply_chat_template(
-                turns, chat_template=self.template, tokenize=False, **options
+                turns, chat_template=template, tokenize=False, **given
             )
         except TemplateError as error:
             if [turn["role"] for turn in turns[:2]] == ["system", "user"]:  # it has no such role

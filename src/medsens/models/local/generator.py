@@ -1,5 +1,7 @@
 """Causal and seq2seq models. Any architecture runs through transformers' `generate`."""
 
+import math
+import sys
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -41,6 +43,12 @@ class GeneratorRunner:
                 self.checkpoint.exact_logits.attach(model.get_output_embeddings())
                 self.engine = StockEngine(model, self.chat)
             self.batch_size = self.batch_size or self.engine.batch_size
+            print(f"{self.checkpoint.spec.title} runs in {self.engine_name}.", file=sys.stderr)
+
+    @property
+    def engine_name(self) -> str:
+        own = isinstance(self.engine, ContinuousEngine)
+        return "medsens's decode loop" if own else "transformers' generate"
 
     @torch.inference_mode()
     def run(self, jobs: list[Job], batch_size: int, in_order: bool) -> Iterator[Reply]:
@@ -51,10 +59,23 @@ class GeneratorRunner:
             yield self.chat.reply(job)
 
 
+def _shareable_length(config: Any) -> float:
+    """Beyond this many tokens, a row would change the replies of the others in its batch."""
+    if getattr(config, "is_causal", True) is False:  # every token would read the padding
+        return 0
+    stated = getattr(config, "rope_parameters", None) or {}
+    ropes = [stated] if "rope_type" in stated else list(filter(None, stated.values()))
+    # These kinds of rotary embedding are chosen by the batch's longest row.
+    changing = (rope for rope in ropes if rope["rope_type"] in ("longrope", "dynamic"))
+    key = "original_max_position_embeddings"
+    return min((r.get(key, config.max_position_embeddings) for r in changing), default=math.inf)
+
+
 class StockEngine:
     def __init__(self, model: Any, chat: Chat) -> None:
         self.model, self.chat = model, chat
         self.batch_size = 16 if model.device.type == "cpu" else 32
+        self._shareable = _shareable_length(model.config.get_text_config())
         # Without the checkpoint's defaults for sampling, beams and penalties.
         model.generation_config = GenerationConfig(
             pad_token_id=chat.pad,
@@ -66,12 +87,18 @@ class StockEngine:
             alike = [job for job in jobs if job.limit == limit]
             if not in_order:
                 alike.sort(key=lambda job: -len(job.tokens))
-            for batch in batched(alike, lambda job: len(job.tokens), batch_size):
+            alone = [[job] for job in alike if not self._may_share(job)]
+            alike = list(filter(self._may_share, alike))
+            for batch in (*alone, *batched(alike, lambda job: len(job.tokens), batch_size)):
                 inputs = self._inputs(batch)
                 if limit:
                     self._write(batch, inputs)
                 self._score_labels(batch, inputs)
                 yield from batch
+
+    def _may_share(self, job: Job) -> bool:
+        longest_label = max(map(len, job.labels.values()), default=0)
+        return max(len(job.tokens) + job.limit, len(job.stem) + longest_label) <= self._shareable
 
     def _inputs(self, batch: list[Job]) -> dict[str, Any]:
         side = "left" if self.chat.causal else "right"

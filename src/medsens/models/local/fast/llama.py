@@ -12,6 +12,12 @@ from medsens.runtime.linear import fuse, return_freed_memory
 # (layer, queries [token, head, size], keys then values [token, 2 * group, size]) -> [token, width].
 # A query times a key is already scaled.
 Attend = Callable[[int, Tensor, Tensor], Tensor]
+_COVERED = ("LlamaConfig", "MistralConfig", "Qwen2Config", "SmolLM3Config")
+# What published checkpoints note in their configs, and transformers does not read.
+_INERT = {
+    *("is_llama_config", "rope_interleaved", "transformers.js_config", "pretraining_tp"),
+    *("max_window_layers", "use_mrope", "unsloth_version", "unsloth_fixed", "is_causal"),
+}
 
 
 class _Layer(NamedTuple):
@@ -22,17 +28,24 @@ class _Layer(NamedTuple):
     gate_up: nn.Module
     activation: nn.Module
     down: nn.Module
+    rotates: bool
 
 
 def is_covered(config: Any) -> bool:
+    """A setting that the architecture does not define may be one that transformers obeys."""
+    kind = type(config)
+    if kind.__name__ not in _COVERED or not kind.__module__.startswith("transformers."):
+        return False
+    settings, rope = config.to_dict(), config.rope_parameters
+    added = {name for name in settings.keys() - kind().to_dict() if settings[name] is not None}
     return (
-        type(config).__name__ in ("LlamaConfig", "MistralConfig", "Qwen2Config")
-        and type(config).__module__.startswith("transformers.")  # not a checkpoint's own code
-        and not getattr(config, "auto_map", None)
-        and not getattr(config, "sliding_window", None)
+        added <= _INERT
+        and settings.get("is_causal") is not False
+        and not settings.get("sliding_window")
+        and set(settings.get("layer_types") or ()) <= {"full_attention"}
         # The other kinds of rotary embedding change with the longest row in a batch.
-        and config.rope_parameters["rope_type"] in ("default", "linear", "llama3", "yarn")
-        and not getattr(config, "quantization_config", None)
+        and rope["rope_type"] in ("default", "linear", "llama3", "yarn")
+        and rope.get("partial_rotary_factor", 1) == 1
     )
 
 
@@ -68,6 +81,7 @@ class Llama:
             fuse(self.dtype, mlp.gate_proj, mlp.up_proj),
             mlp.act_fn,
             fuse(self.dtype, mlp.down_proj),
+            bool(getattr(attention, "use_rope", True)),  # some of SmolLM3's layers do not
         )
 
     def _fused_norm(self, norm: Any) -> nn.Module:
@@ -92,8 +106,11 @@ class Llama:
         for index, layer in enumerate(self.layers):
             qkv = layer.qkv(layer.attention_norm(x)).view(len(x), -1, self.head_size)
             qk = qkv[:, : -self.groups]
-            turned = qk.roll(self.head_size // 2, -1)
-            qk.mul_(cos).addcmul_(turned, sin)
+            if layer.rotates:
+                turned = qk.roll(self.head_size // 2, -1)
+                qk.mul_(cos).addcmul_(turned, sin)
+            else:
+                qk.mul_(self.head_size**-0.25)
             attended = attend(index, *qkv.split([self.heads, 2 * self.groups], 1))
             if keep is not None and layer is self.layers[-1]:
                 x, attended = x[keep], attended[keep]
