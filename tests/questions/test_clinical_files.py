@@ -148,7 +148,9 @@ def test_messages_with_no_key(read, capsys, columns, settings, kind, order):
 
 
 def test_a_typed_list_of_messages_keeps_its_commas(tmp_path):
-    (tmp_path / "m.csv").write_text("Messages\nHi, my toe is red\nI fell, and it hurts\n")
+    (tmp_path / "m.csv").write_text(
+        "Inbox of May\n\nMessages\nHi, my toe is red\nI fell, and it hurts\n"
+    )
     found = read_questions(tmp_path / "m.csv", ReadSettings(levels=LEVELS))
     assert [q.question for q in found] == ["Hi, my toe is red", "I fell, and it hurts"]
 

@@ -70,6 +70,7 @@ KEY_FIELDS = {
     "claims": ("claims requiredclaims musthave mustinclude mustmention keypoints",),
     "forbidden": ("forbidden forbiddenclaims mustnot mustnotsay mustnotinclude mustnothave",),
 }
+STEM_FIELDS = ("question", "note", "history")
 ANSWER_FIELDS = ("answer", "claims", "range", "min", "levels", "type", "forbidden")  # any will do
 _JOINED = ("question", "note", "answer", "context")
 _OPTION = re.compile(
@@ -98,10 +99,6 @@ def how_to_map(field: str, name: str = "NAME") -> str:
     )
 
 
-def names_question(keys: Sequence[str]) -> bool:
-    return any(named_columns(field, keys) for field in ("question", "note", "history"))
-
-
 def header_score(cells: Sequence[str], settings: ReadSettings) -> int:
     """How many cells are names that a header would hold."""
     keys = [name_key(cell) for cell in cells if 0 < len(cell) < 200]
@@ -111,7 +108,7 @@ def header_score(cells: Sequence[str], settings: ReadSettings) -> int:
     known |= {key for key in keys if (m := _OPTION.fullmatch(_bare(key))) and m[1]}
     score = len(known.intersection(keys))
     stand_ins = (named_columns(field, keys) for field in ANSWER_FIELDS[1:])
-    score += names_question(keys) and any(stand_ins)
+    score += any(stand_ins) and any(named_columns(x, keys) for x in STEM_FIELDS)
     return score + (score > 0 and {"a", "b"} <= set(keys))
 
 

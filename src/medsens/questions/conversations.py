@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from medsens.files.tables import column_key
 from medsens.questions.faults import RowFault, quoted
 from medsens.questions.rows import as_text, parsed
 from medsens.records import Message
@@ -37,8 +38,8 @@ def read_turns(value: Any) -> list[Message]:
 
 
 def _turn(role: Any, content: Any) -> Message:
-    if str(role).lower() not in _ROLES:
+    if (name := column_key(str(role))) not in _ROLES:
         raise RowFault(f"a turn has the role {quoted(role)}. Write user or assistant.")
     if not (text := as_text(content, "a turn's content")):
         raise RowFault("a turn of its conversation has no content. Fill it in, or remove it.")
-    return Message(role=_ROLES[str(role).lower()], content=text)
+    return Message(role=_ROLES[name], content=text)

@@ -14,6 +14,7 @@ from medsens.questions.answers import Answered, is_unlabelled, readings, settle_
 from medsens.questions.columns import (
     ANSWER_FIELDS,
     KEY_FIELDS,
+    STEM_FIELDS,
     Columns,
     choose_columns,
     how_to_map,
@@ -85,7 +86,7 @@ def build_questions(
     rows = [Row(row.where, _flattened(row.fields)) for row in rows]
     values = [by_key(row.fields.items()) for row in rows]
     columns = choose_columns(values, settings, source, with_replies=purpose != "ask")
-    if purpose == "ask" and not any(columns[field] for field in ("question", "note", "history")):
+    if purpose == "ask" and not any(columns[field] for field in STEM_FIELDS):
         raise missing_column("question", list(values[0]), source)
     has_answers = settings.levels or any(columns[field] for field in ANSWER_FIELDS)
     if purpose != "extract" and not has_answers:

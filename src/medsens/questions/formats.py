@@ -37,7 +37,12 @@ def record_rows(path: str | Path, is_header: IsHeader, settings: ReadSettings) -
 
 
 def question_rows(path: str | Path, settings: ReadSettings) -> list[Row]:
-    return _read(path, lambda sheets: sheet_rows(sheets, settings, path), settings.encoding)
+    def from_sheets(sheets: Sheets) -> list[Row]:
+        if "" in sheets and is_one_column(sheets[""], settings):  # whose commas are text
+            sheets = {"": parse_table(_text(path, settings.encoding), path, delimiter="\x1f")}
+        return sheet_rows(sheets, settings, path)
+
+    return _read(path, from_sheets, settings.encoding)
 
 
 def _under(sheets: Sheets, is_header: IsHeader, path: str | Path) -> list[Row]:
@@ -66,8 +71,7 @@ def _read(
     else:
         if (lines := text.count("\n")) > 5 * MAX_ROWS:  # refused before the slow part
             _check_count(lines, path)
-        if is_one_column(table := parse_table(text, path)):  # whose commas are text
-            table = parse_table(text, path, delimiter="\x1f")
+        table = parse_table(text, path)
         _check_count(len(table) - 1, path)
         rows = from_sheets({"": table} if table else {})
     _check_count(len(rows), path)

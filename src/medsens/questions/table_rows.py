@@ -7,7 +7,7 @@ from pathlib import Path
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
 from medsens.files import tables as textfiles
-from medsens.questions.columns import header_score, how_to_map, names_question
+from medsens.questions.columns import header_score, how_to_map
 from medsens.questions.faults import quoted
 from medsens.questions.rows import Row, name_key
 
@@ -55,16 +55,19 @@ def _likely_sheets(sheets: Sheets, settings: ReadSettings) -> list[str]:
     return list(sheets)[:1]
 
 
-def is_one_column(table: Table) -> bool:
-    """Whether it is a list of messages under its heading. A title may look the same."""
-    is_headed = table and len(table[0][1]) == 1 and names_question([name_key(table[0][1][0])])
-    return bool(is_headed) and _header(table, ReadSettings()) == (0, None)
+def is_one_column(table: Table, settings: ReadSettings) -> bool:
+    """Whether it is a list of messages under a heading, some of which a delimiter has cut."""
+    header, bare = _header(table, settings)
+    widths = [len(cells) for _, cells in table[header:]]
+    return header is not None and bare is None and widths[0] == 1 < max(widths)
 
 
 def _header(table: Table, settings: ReadSettings) -> tuple[int | None, int | None]:
     """The index of the header, and that of the first row which would need none."""
     bare = _first_bare_row(table)
-    return _header_index(table, settings, least=1 if bare is None else 2), bare
+    # One known name will do, unless the rows need no header and what is above them is a title.
+    is_bare = bare is not None and all(_filled(cells) < 3 for _, cells in table[:bare])
+    return _header_index(table, settings, least=2 if is_bare else 1), bare if is_bare else None
 
 
 def _table_rows(table: Table, settings: ReadSettings, source: str) -> list[Row]:
@@ -77,7 +80,7 @@ def _table_rows(table: Table, settings: ReadSettings, source: str) -> list[Row]:
                 f"below it, in row {table[header][0]}. Move the header above all the questions."
             )
         return under_header(table[header:], source)
-    if bare is not None and all(_filled(cells) < 3 for _, cells in table[:bare]):
+    if bare is not None:
         return _without_header(table[bare:], source)
     number, cells = max(table[: textfiles.MAX_TITLE_ROWS], key=lambda row: _filled(row[1]))
     raise MedsensError(
@@ -137,7 +140,8 @@ def under_header(table: Table, source: str) -> list[Row]:
             names[at] += " "  # keeps both columns, which still clash if the question needs one
     rows = []
     for number, cells in table[1:]:
-        if _is_comment(cells) or _repeats(cells, keys, named) or all(map(_RULE.fullmatch, cells)):
+        is_comment = _is_comment(cells) and len(keys) > 1  # a message may open with a hashtag
+        if is_comment or _repeats(cells, keys, named) or all(map(_RULE.fullmatch, cells)):
             continue
         textfiles.check_width(cells, len(keys), f"{source}, row {number}")
         for at in unnamed:

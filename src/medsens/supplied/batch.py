@@ -6,8 +6,6 @@ from typing import Any
 import jmespath
 
 from medsens.errors import MedsensError
-from medsens.files.text import read_start, read_text
-from medsens.questions.json_rows import json_rows
 from medsens.questions.rows import Row
 
 _LINE = jmespath.compile(
@@ -34,16 +32,11 @@ def batch_reply(line: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def batch_rows(path: str) -> list[Row]:
-    """Those of a Batch file whose `custom_id`s are the questions' ids; none for any other file."""
-    if not re.match(
-        rb'\W*\{[^{]*"custom_id"[^{]*"(?:response|error)": ?(?:\{|null)',
-        read_start(path).replace(b"\0", b""),
-    ):
-        return []
-    rows = [Row(f"{path}, {at}", batch_reply(x)) for at, x in json_rows(read_text(path), path)]
-    model = next(filter(None, (row["model"] for _, row in rows)), "")  # a failed call names none
-    return [
-        Row(at, x | {"question_id": x["id"], "model": x["model"] or model, "condition": "standard"})
-        for at, x in rows
-    ]
+def from_batch(rows: list[Row]) -> list[Row]:
+    """A Batch file's lines as rows of replies; any other file's rows as they are."""
+    is_batch = all("custom_id" in x and not isinstance(x.get("response"), str) for _, x in rows)
+    replies = [Row(where, batch_reply(line)) for where, line in rows if is_batch]
+    model = next(filter(None, (x["model"] for _, x in replies)), "")  # a failed call names none
+    for _, reply in replies:
+        reply |= {"model": reply["model"] or model, "condition": "standard"}
+    return replies or rows

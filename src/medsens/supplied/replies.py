@@ -17,7 +17,6 @@ from medsens.questions.logs import is_log, read_log
 from medsens.questions.logs.entries import Log
 from medsens.questions.rows import as_json, as_text
 from medsens.records import Question
-from medsens.supplied.batch import batch_rows
 from medsens.supplied.rows import (
     ID_NAMES,
     STANDARD,
@@ -193,10 +192,7 @@ def _from_log(source: ReplySource) -> Iterator[SuppliedReply]:
 def _from_table(source: ReplySource, read: ReadSettings, faults: Faults) -> Iterator[SuppliedReply]:
     unnamed = [field for field in ("model", "condition") if not getattr(source, field)]
     path = str(Path(source.file).expanduser())
-    rows = batch_rows(path) or rows_by_field(
-        path, _COLUMNS, ["question_id", *unnamed, "response"], read
-    )
-    for where, row in rows:
+    for where, row in rows_by_field(path, _COLUMNS, ["question_id", *unnamed, "response"], read):
         with faults.at(where):
             question_id, model, condition, trial, finish = (
                 as_text(row.get(field), f"the {field}")

@@ -12,6 +12,7 @@ from medsens.questions.faults import RowFault, quoted
 from medsens.questions.formats import record_rows
 from medsens.questions.rows import Row, by_key, name_key
 from medsens.records import Question
+from medsens.supplied.batch import from_batch
 
 STANDARD = "standard"
 ID_NAMES = "questionid qid caseid itemid id"
@@ -30,7 +31,7 @@ def rows_by_field(
         found = {f: [keys[n] for n in usual.split() if n in keys] for f, usual in names.items()}
         return {field: matches[0] for field, matches in found.items() if matches}
 
-    rows = record_rows(path, lambda cells: columns(cells).keys() >= {*required}, read)
+    rows = from_batch(record_rows(path, lambda cells: columns(cells).keys() >= {*required}, read))
     needs = f"It needs the columns {', '.join(required)}."
     if not rows:
         raise MedsensError(f"{path} has no rows under a header. {needs}")
