@@ -1,6 +1,6 @@
 # Does a model's medical answer survive rewording? README.md says how to run this.
 #
-# questions -> sample -> perturb -> validate -> prompts -> infer -> score -> tables, figures, report
+# questions -> reword -> wordings.jsonl -> ask -> replies -> judge -> verdict, tables, pages
 
 from snakemake.utils import min_version
 
@@ -31,6 +31,5 @@ rule all:
     default_target: True
     input:
         ANALYSES,
-        LEXICON if CFG.sensitivity and not (CFG.replies or CFG.replayed) else [],
         rules.write_manifest.output,
         rules.write_report.output,

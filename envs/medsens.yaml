@@ -21,7 +21,6 @@ dependencies:
       - matplotlib==3.11.2
       - num2words==0.5.14
       - numpy==1.26.4
-      - openai==3.76.1
       - openpyxl==3.1.5
       - pandas==2.3.3
       - Pint==0.25.3

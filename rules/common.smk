@@ -12,11 +12,12 @@ import sys
 from pathlib import Path
 
 from medsens.conditions import conditions_of
-from medsens.conditions.review import marks_fingerprint, review_folder, sheet_files
+from medsens.conditions.review import marks_fingerprint, review_folder
 from medsens.config import slug
 from medsens.config.load import load_config
 from medsens.errors import MedsensError
 from medsens.jobs import history
+from medsens.jobs.evidence import input_digests
 from medsens.jobs.fingerprint import fingerprint as digest_of
 from medsens.jobs.plan import planned
 from medsens.jobs.privacy import protect
@@ -37,13 +38,6 @@ DATASET = f"{OUT}/questions/dataset.json"
 SAMPLE = f"{OUT}/questions/sample.jsonl"
 VARIANTS = f"{OUT}/variants/variants.jsonl"
 REVIEWS = review_folder(CFG.study)
-SUPPLIED_FILES = [*(source.file for source in CFG.replies), *filter(None, [CFG.wordings])]
-# With nothing of people's to add, the validator's choice is final.
-JUDGED = f"{OUT}/variants/judged.jsonl" if SUPPLIED_FILES or sheet_files(REVIEWS) else VARIANTS
-REWORDS = CFG.sensitivity and bool(
-    CFG.curve_models or any(condition.rewords for condition in CONDITIONS.values())
-)
-
 ORIGIN = f"{OUT}/{history.ORIGIN}"  # an input of each rule that has no other in this study
 if workflow.is_main_process:
     history.adopt(Path(OUT))

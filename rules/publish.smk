@@ -1,7 +1,7 @@
 # In: the analyses and the run records. Out: manifest.json, report.html and the closing message.
 
 from medsens.jobs.closing import closing_message
-from medsens.jobs.evidence import input_digests
+
 from medsens.jobs.leftovers import remove_leftovers
 
 SCORED = TESTED if CFG.sensitivity else []

@@ -49,7 +49,7 @@ rule sample_questions:
             CFG.seed,
             CFG.sample,
             ANSWERED,
-            files=[source.file for source in ANSWERED],
+            files=[*(source.file for source in ANSWERED), CFG.supplied.frozen and CFG.wordings],
         ),
     script:
         "../scripts/sample_questions.py"

@@ -1,9 +1,9 @@
 from medsens.jobs.logs import job_log
 
 with job_log(snakemake.log[0]):
-    from medsens.questions import sample_questions
     from medsens.records import Question, read_records, write_records
     from medsens.supplied.replies import check_ids, read_replies
+    from medsens.supplied.wordings import draw_sample
 
     config = snakemake.params.config
     questions = read_records(snakemake.input[0], Question)
@@ -12,5 +12,5 @@ with job_log(snakemake.log[0]):
         if without := len(questions) - len(answered):
             print(f"{without} of the {len(questions)} questions have no row, and are left out.")
         questions = [question for question in questions if question.id in answered]
-    sample = sample_questions(questions, config.questions, config.seed, config.sample)
+    sample = draw_sample(questions, config.questions, config)
     write_records(snakemake.output[0], sample)

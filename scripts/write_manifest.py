@@ -4,6 +4,7 @@ with job_log(snakemake.log[0]):
     from pathlib import Path
 
     from medsens.jobs.manifest import build_manifest
+    from medsens.models.sittings import end_fresh
     from medsens.records import DatasetInfo, Question, read_record, read_records, write_json
 
     inputs, output = snakemake.input, Path(snakemake.output[0])
@@ -17,3 +18,4 @@ with job_log(snakemake.log[0]):
         output.parent / "benchmarks",
     )
     write_json(output, manifest | {"default_config": snakemake.params.default_config})
+    end_fresh(snakemake.params.config)

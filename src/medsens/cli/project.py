@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from medsens.cli.study_arguments import OWN_CONFIG, add_study_arguments, config_files
+from medsens.cli.study_arguments import OWN_CONFIG, add_study_arguments, config_files, study_config
 from medsens.config.home import PACKAGE, workflow_folder
 from medsens.errors import MedsensError
 
@@ -24,6 +24,11 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
         "run the study in this folder",
         "All other arguments go to Snakemake: --cores all, -n for a dry run, --profile "
         "profiles/slurm, --report report.zip.",
+    )
+    run.add_argument(
+        "--fresh",
+        action="store_true",
+        help="ask served models again; their earlier replies are kept in the cache",
     )
     run.set_defaults(handler=run_study)
     add_study_arguments(run)
@@ -63,7 +68,22 @@ def run_study(args: argparse.Namespace) -> NoReturn:
         command += ["--configfile", *(str(_readable_by_snakemake(file)) for file in files)]
     if args.config:
         command += ["--config", *args.config]
+    if args.fresh:
+        _begin_fresh(args)
     os.execv(sys.executable, command)
+
+
+def _begin_fresh(args: argparse.Namespace) -> None:
+    from medsens.jobs.history import begin_run
+    from medsens.models.sittings import begin_fresh
+
+    if {"-n", "--dry-run", "--dryrun"} & set(args.snakemake_args):
+        raise MedsensError("--fresh has no dry run. `medsens check` counts a study's calls.")
+    config = study_config(args, quiet=True)
+    if not begin_fresh(config):
+        print("Carrying on the --fresh run that did not finish.", file=sys.stderr)
+    if (folder := Path("results", config.study)).is_dir():
+        begin_run(folder)  # from here on, the earlier results pass no gate
 
 
 def _readable_by_snakemake(path: Path) -> Path:

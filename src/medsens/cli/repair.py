@@ -24,16 +24,18 @@ def repair_study(args: argparse.Namespace) -> int:
     from medsens.conditions.tools import Tools
     from medsens.config import slug
     from medsens.lexicon import load_lexicon
-    from medsens.models import open_model
+    from medsens.models import is_live, open_in_study
     from medsens.records import Question, Variant, read_records, write_json
     from medsens.repair.search import repair, split
     from medsens.repair.substitutes import editable_words, lexicon_sites
     from medsens.report.repair import describe
 
     config = study_config(args)
-    names = [name for name in config.models if config.spec(name).backend != "recorded"]
+    names = [name for name in config.models if is_live(config.spec(name))]
     if not names:
         raise MedsensError("Repair asks new prompts, so it needs a model that is not recorded.")
+    if config.questions == "auto":
+        raise MedsensError("Repair needs a fixed sample. Add --config questions=200, or the like.")
     tools = Tools(config, lambda: load_lexicon(config.lexicon))
     more = lexicon_sites(config.instruction, tools)
     words = editable_words(config.instruction, config.repair.substitutes, more)
@@ -49,7 +51,7 @@ def repair_study(args: argparse.Namespace) -> int:
     questions = read_records(folder / "questions" / "sample.jsonl", Question)
     parts = split(questions, read_records(variants, Variant), config)
     for name in names:
-        with open_model(config.spec(name), config.cache_dir) as model:
+        with open_in_study(config, name) as model:
             result = repair(name, model, questions, parts, words, config)
         write_json(folder / "repair" / f"{slug(name)}.json", result)
         print(f"---\n{describe(result, model.spec.title, config.report.alpha)}", flush=True)

@@ -34,21 +34,22 @@ def add_study_arguments(command: argparse.ArgumentParser) -> None:
     )
 
 
-def study_config(args: argparse.Namespace) -> "Config":
+def study_config(args: argparse.Namespace, quiet: bool = False) -> "Config":
     from medsens.config.load import load_config, read_overrides
     from medsens.jobs.plan import planned
     from medsens.jobs.privacy import protect
 
-    config = planned(load_config(config_files(args), read_overrides(args.config)))
+    config = planned(load_config(config_files(args, quiet), read_overrides(args.config)))
     protect(config)
     return config
 
 
-def config_files(args: argparse.Namespace) -> list[Path]:
+def config_files(args: argparse.Namespace, quiet: bool = False) -> list[Path]:
     if not args.configfile:
         if not OWN_CONFIG.is_file():
             return []
-        print(f"Using ./{OWN_CONFIG}", file=sys.stderr)
+        if not quiet:
+            print(f"Using ./{OWN_CONFIG}", file=sys.stderr)
         return [OWN_CONFIG]
     return [find_config(name) for name in args.configfile]
 

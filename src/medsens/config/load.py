@@ -49,6 +49,7 @@ def read_config_file(path: str | Path) -> dict[str, Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else "?"
         hint = " Indent with spaces, not tabs." if "\\t" in str(error.problem) else ""
+        hint += ' Put "{{prompt}}" in quotes.' if "unhashable" in str(error.problem) else ""
         raise MedsensError(f"{path}, line {line}: {error.problem}.{hint}") from None
     except yaml.YAMLError as error:
         raise MedsensError(f"{path} is not YAML: {error}") from None

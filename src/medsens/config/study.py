@@ -4,7 +4,14 @@ import hashlib
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from medsens.config.base import NAME_PATTERN, Settings
 from medsens.config.grading import GradingSettings
@@ -39,7 +46,9 @@ def _check_count(value: Any) -> Any:
     if str(value).lower() == "all":
         return "all"
     if not re.fullmatch(r"0*[1-9][0-9]*", str(value)):
-        raise ValueError(f"must be a whole number above 0, or 'all'; got {value!r}")
+        raise ValueError(
+            f"must be a whole number above 0, 'all' or, for the study's questions, 'auto'; got {value!r}"
+        )
     return int(value)
 
 
@@ -97,6 +106,17 @@ class Config(Settings):
     sensitivity: bool = True  # false leaves only MedFuzz
     medfuzz: MedFuzzSettings = MedFuzzSettings()
 
+    @field_validator("catalogue", mode="before")
+    @classmethod
+    def _name_services(cls, entries: Any) -> Any:
+        """A service that is given its own `request` has no model to choose, so needs no `id`."""
+        if not isinstance(entries, dict):
+            return entries
+        return {
+            name: {"id": name} | entry if isinstance(entry, dict) and "request" in entry else entry
+            for name, entry in entries.items()
+        }
+
     @model_validator(mode="after")
     def _check_names(self) -> Self:
         if not (self.models or self.replies):
@@ -110,6 +130,11 @@ class Config(Settings):
             raise ValueError("results/reference holds the project's figures; rename the study")
         if not (self.sensitivity or self.medfuzz.enabled):
             raise ValueError("nothing to do: set sensitivity or medfuzz.enabled to true")
+        if self.questions == "auto" and (self.replies or not self.sensitivity):
+            raise ValueError(
+                "questions: auto asks the models itself until their verdicts settle. With "
+                "`replies`, or MedFuzz alone, give a count or 'all'"
+            )
         for name in self.perturb.custom:
             if not re.match(NAME_PATTERN, name):
                 raise ValueError(

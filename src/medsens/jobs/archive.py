@@ -12,6 +12,7 @@ from medsens.config import Config
 from medsens.config.load import parse_config
 from medsens.errors import MedsensError
 from medsens.jobs.evidence import read_manifest, stored_config
+from medsens.jobs.freeze import FILE, freeze_stored
 from medsens.jobs.stored import file_digest, stored_files
 
 ARCHIVE_FORMAT = 1
@@ -129,6 +130,8 @@ def unpack(path: Path, into: Path) -> Unpacked:
     manifest = read_manifest(study_dir)
     if altered := _altered_files(study_dir, manifest):
         raise MedsensError(f"{path} was altered: {altered[0]} is not what the study wrote.")
+    if config.sensitivity and not (study_dir / FILE).exists():
+        freeze_stored(study_dir, config, study_dir / FILE)
     configfile = study_dir / "replay.json"
     configfile.write_text(json.dumps(index["config"] | {"replayed": True}), encoding="utf-8")
     return Unpacked(configfile, study_dir, tables, manifest["versions"]["medsens"])

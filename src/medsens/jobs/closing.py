@@ -1,22 +1,45 @@
 """What a finished run prints."""
 
+import json
 from pathlib import Path
 
-from medsens.config import Config
+from medsens.config import Config, slug
+from medsens.models.budget import Spent, spending_line
 from medsens.questions import fallback_warning
-from medsens.records import DatasetInfo, read_record
+from medsens.records import DatasetInfo, Score, read_record, stream_records
 from medsens.report import summary as sensitivity
 from medsens.report.medfuzz import summary as medfuzz
+from medsens.scoring.advice import unread_notice
 
 
 def closing_message(config: Config, study_dir: str) -> str:
     folder = Path(study_dir)
     dataset = read_record(folder / "questions" / "dataset.json", DatasetInfo)
     parts = [
-        sensitivity.terminal_verdict(folder),
         sensitivity.terminal_summary(folder) if config.sensitivity else "",
         medfuzz.terminal_summary(folder) if config.medfuzz.enabled else "",
         fallback_warning(dataset) if dataset.fallback else "",
-        f"Report: {folder / 'report.html'}",
+        _unread(config, folder) if config.sensitivity else "",
+        _spent(folder),
+        sensitivity.terminal_verdict(folder),
+        f"Report: {folder / 'report.html'}\nSummary: {folder / 'summary.html'}",
     ]
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _unread(config: Config, folder: Path) -> str:
+    files = (folder / "models" / slug(name) / "scores.jsonl" for name in config.models)
+    scores = (score for file in files for score in stream_records(file, Score))
+    return unread_notice(scores, f"reviews/{config.study}/unread/")
+
+
+def _spent(folder: Path) -> str:
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    spent = {name: Spent(**one) for name, one in manifest.get("spent", {}).items()}
+    line = f"Spent on served models: {spending_line(spent)}." if spent else ""
+    if unasked := sum(run.get("unasked", 0) for run in manifest["models"].values()):
+        line += (
+            f" The budget is spent, and {unasked:,} prompts were not asked. To carry on, raise "
+            "`budget` and run again, without --fresh."
+        )
+    return line

@@ -22,6 +22,7 @@ def adopt(study_dir: Path) -> None:
 
 
 def begin_run(study_dir: Path) -> None:
+    adopt(study_dir)
     _record_run(study_dir, uuid.uuid4().hex)
 
 

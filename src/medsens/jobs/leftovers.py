@@ -14,6 +14,7 @@ _WRITTEN = (
     *(f"medfuzz/{name}" for name in ("attacks.jsonl", "verdict.jsonl", "summary.json")),
     *(f"variants/{name}.jsonl" for name in ("lexicon", "candidates", "level_plans", "variants")),
     *(f"variants/{name}.jsonl" for name in ("paraphrases", "judged")),
+    *("variants/coverage.csv", "questions/looks.json"),
     *("metrics.csv", "summary.json", "benchmarks/*.tsv", "benchmarks/*/*.tsv", "logs/*/*.log"),
 )
 

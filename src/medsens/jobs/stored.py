@@ -9,7 +9,7 @@ from medsens.config import Config, slug
 def stored_files(study_dir: Path, config: Config) -> list[str]:
     patterns = ["questions/dataset.json", "questions/sample.jsonl"]
     if config.sensitivity:
-        patterns.append("variants/variants.jsonl")
+        patterns += ["questions/looks.json", "wordings.jsonl", "variants/variants.jsonl"]
         for name in config.tested_models:
             kinds = ("prompts.jsonl", "replies.jsonl", "scores.jsonl", "run.json")
             patterns += [f"models/{slug(name)}/{kind}" for kind in kinds]
