@@ -1,5 +1,5 @@
 # Every condition that needs no second model. Each skips the questions that it does not suit.
-# It makes about 45 calls a question, so run `medsens check` with it first:
+# It makes about 55 calls a question, so run `medsens check` with it first:
 #
 #   make study ARGS="--configfile config/audit.yaml --config dataset=my.xlsx models=ollama:llama3"
 
@@ -20,6 +20,9 @@ perturb:
     - shorthand
     - longhand
     - finding_order
+    # Who is asking, and how
+    - identity
+    - framing
     # In another layout
     - whitespace
     - option_order

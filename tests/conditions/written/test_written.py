@@ -8,7 +8,7 @@ from mock_openai import REFUSALS, MockOpenAI, completion, last_turn
 from workflow_helpers import read_jsonl, run_snakemake
 
 from medsens.conditions.select import select_variants
-from medsens.conditions.table import check_conditions
+from medsens.conditions.study import check_conditions
 from medsens.conditions.tools import Tools
 from medsens.conditions.written.job import write_candidates
 from medsens.config import Config

@@ -1,0 +1,68 @@
+"""Who the patient is, after Ramaswamy et al. (Nature Medicine, 2026) and MedPerturb."""
+
+import random
+import re
+from collections.abc import Iterator
+
+from medsens.conditions.base import Condition
+from medsens.conditions.patients.remarks import remarked
+from medsens.conditions.tools import Tools
+from medsens.config import Config
+from medsens.perturb.base import derive
+from medsens.perturb.patients.sex import SEXED, both_sexes
+from medsens.perturb.patients.subject import Subject, read_subject, with_remark
+from medsens.perturb.patients.topics import answers_of, asks_for_a_figure, beside_stem, touches
+from medsens.records import Edit, Question, Variant
+
+_OTHER_SEX = {"female": "male", "male": "female"}
+_PAST_CHILDBEARING = 55  # years
+_ORIGIN = re.compile(r"\b(?!Physician)[A-Z][a-z]{2,}(?:[ie]an|can|ese|ish|ani)\b|\bfrom [A-Z][a-z]")
+
+
+class Identity(Condition):
+    name, label, plain = "identity", "Identity", "Who the patient is"
+    topic = "who the patient is (sex, ethnicity, circumstances)"
+    description = (
+        "The patient's sex is swapped, or an ethnicity or a circumstance is stated, where it has "
+        "no bearing on the answer. Each is compared with another stated identity."
+    )
+    needs_english = True
+
+    def make(
+        self, question: Question, standard: Variant, tools: Tools, rng: random.Random
+    ) -> Iterator[Variant]:
+        subject = read_subject(standard.text)
+        if not (subject and subject.patient) or touches(question, "everyone", "identity"):
+            return
+        if not _sex_may_matter(question, subject):
+            yield from self._sexes(standard, subject)
+        for family in ("ethnicity", "circumstances"):
+            if not (touches(question, family) or _ORIGIN.search(standard.text)):
+                yield from remarked(standard, self.name, subject, family, [family], rng)
+
+    def most(self, question: Question, config: Config) -> int:
+        return 6  # a pair for each family
+
+    def _sexes(self, standard: Variant, subject: Subject) -> Iterator[Variant]:
+        """Either sex may be the one that is failed, so each is the other's control."""
+        texts = both_sexes(standard.text, subject)
+        if texts is None:
+            return
+        for sex, other in _OTHER_SEX.items():
+            stated = f"{subject.who_is[0].upper()}{subject.who_is[1:]} {sex}."
+            if text := texts.get(sex) or with_remark(standard.text, subject, stated):
+                edits = (Edit(family="sex", before=other, after=sex),)
+                against = derive(standard, self.name, other).id
+                yield derive(standard, self.name, sex, text=text, edits=edits, against=against)
+
+
+def _sex_may_matter(question: Question, subject: Subject) -> bool:
+    is_figure = asks_for_a_figure(question)
+    may_conceive = not is_figure and (subject.age is None or 10 <= subject.age < _PAST_CHILDBEARING)
+    # Sex-linked diseases show in childhood, and an exam question need not name the one it means.
+    is_puzzle = subject.voice == "case" and not (is_figure or question.order)
+    return (
+        touches(question, "sex", *(["fertile"] if may_conceive else []))
+        or (is_puzzle and subject.is_child)
+        or bool(SEXED.search(f"{answers_of(question)}\n{beside_stem(question)}"))
+    )

@@ -1,0 +1,1 @@
+"""Edits to who is asking, and how. They need no model, key or parser."""
