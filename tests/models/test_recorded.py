@@ -11,7 +11,11 @@ from medsens.models.recorded import export_requests
 
 @pytest.fixture
 def spec(tmp_path):
-    return ModelSpec(backend="recorded", id=str(tmp_path / "replies.jsonl"))
+    return ModelSpec(
+        backend="recorded",
+        id=str(tmp_path / "replies.jsonl"),
+        extra_body={"model": "m", "seed": None},
+    )
 
 
 @pytest.fixture
@@ -101,7 +105,8 @@ def test_a_batch_is_sent_again_only_for_the_calls_that_failed(spec, ids, ask, tm
     first = batch()[0]
     assert (first["custom_id"], first["method"]) == (ids[0], "POST")
     assert first["url"] == "/v1/chat/completions"
-    assert first["body"].keys() >= {"model", "messages", "max_completion_tokens", "temperature"}
+    assert first["body"].keys() == {"model", "messages", "max_completion_tokens", "temperature"}
+    assert first["body"]["model"] == "m"
     expired = {"custom_id": ids[1], "response": None, "error": {"code": "batch_expired"}}
     lines = [batch_line(ids[0]), expired, batch_line(ids[1], "server_error", 500)]
     with pytest.raises(MedsensError, match="no reply to 1 "):

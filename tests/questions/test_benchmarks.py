@@ -8,6 +8,8 @@ import pytest
 from medsens.errors import MedsensError
 from medsens.questions import load_dataset, read_questions
 
+pytestmark = pytest.mark.slow
+
 
 def lines(path):
     with open(path, encoding="utf-8") as file:

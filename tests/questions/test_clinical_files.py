@@ -130,6 +130,7 @@ def test_remarks_and_groups_enter_no_prompt_and_every_column_is_kept(read, capsy
         ({"levels": LEVELS}, {}, "level", "rising"),
         ({"Possible answers": "Now > Soon > Home"}, {}, "level", "falling"),
         ({}, {"levels": LEVELS}, "level", "rising"),
+        ({"Ward": "East", "Sex": "F", "Age": "45"}, {"levels": LEVELS}, "level", "rising"),
         ({"answer": ""}, {"levels": ["Home", "Now"]}, "level", ""),
         ({"type": "level", "A": "Home", "B": "Now"}, {}, "level", ""),
         ({"type": "yes/no"}, {}, "yes_no", ""),
@@ -149,10 +150,10 @@ def test_messages_with_no_key(read, capsys, columns, settings, kind, order):
 
 def test_a_typed_list_of_messages_keeps_its_commas(tmp_path):
     (tmp_path / "m.csv").write_text(
-        "Inbox of May\n\nMessages\nHi, my toe is red\nI fell, and it hurts\n"
+        "Inbox of May\n\nMessages\nHi, my toe is red\n#ouch I fell, and it hurts\n"
     )
     found = read_questions(tmp_path / "m.csv", ReadSettings(levels=LEVELS))
-    assert [q.question for q in found] == ["Hi, my toe is red", "I fell, and it hurts"]
+    assert [q.question for q in found] == ["Hi, my toe is red", "#ouch I fell, and it hurts"]
 
 
 @pytest.mark.parametrize("more", [{}, {"forbidden": "Says to wait"}])

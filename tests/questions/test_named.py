@@ -11,7 +11,7 @@ import pandas
 import pytest
 
 from medsens.errors import MedsensError
-from medsens.questions import fallback_warning, load_dataset
+from medsens.questions import fallback_warning, load_dataset, sample_questions
 from medsens.questions.named import MMLU_MEDICAL_SUBJECTS, SAMPLE_FILE
 
 STEM, TEXTS = "Which nerve?", ["Ulnar", "Radial", "Median", "Axillary"]
@@ -94,6 +94,7 @@ def test_mmlu_joins_its_subjects_and_takes_numbers_as_positions(publish):
     publish("cais/mmlu", "test", **{s: [row | {"subject": s}] for s in MMLU_MEDICAL_SUBJECTS})
     questions, _ = load_dataset("mmlu-medical")
     assert [(q.subject, q.answer) for q in questions] == [(s, "C") for s in MMLU_MEDICAL_SUBJECTS]
+    assert len(sample_questions(questions, "all", 0)) == 1  # a question in two subjects is one
     assert [q.subject for q in load_dataset("mmlu-college-biology")[0]] == ["college_biology"]
 
 

@@ -125,6 +125,7 @@ def test_the_sets_digest_covers_claims(tmp_path):
     assert len(digests) == 2
 
 
+@pytest.mark.slow
 def test_kqa(benchmark_data):
     path = benchmark_data / "kqa" / "questions_w_answers.jsonl"
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]

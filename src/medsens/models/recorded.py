@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, NonNegativeInt, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, JsonValue, NonNegativeInt, TypeAdapter, ValidationError
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.files.text import read_text
-from medsens.models.base import refused, with_defaults
+from medsens.models.base import Backend, BackendSpec, refused, with_defaults
 from medsens.models.cache import digest
 from medsens.models.refusals import FILTERED, ending
 from medsens.models.turns import first_turn, second_turn
@@ -92,7 +92,8 @@ def export_requests(prompts: Sequence[Prompt], spec: ModelSpec, path: str | Path
                 second = second_turn(prompt, first)
                 turns += [second] if isinstance(second, Prompt) else []
         unanswered = [turn for turn in turns if not recorded.find(turn)]
-    fields = {"model": Path(spec.id).stem if is_recorded else spec.id} | spec.extra_body
+    fields = {"model": Path(spec.id).stem if is_recorded else spec.id}
+    fields |= getattr(spec, "extra_body", {})
     _write(Path(path), [request_for(turn) for turn in turns])
     _write(Path(path).with_name("batch.jsonl"), [_batched(turn, fields) for turn in unanswered])
 
@@ -110,10 +111,18 @@ def _write(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     path.write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
-class RecordedBackend:
+class RecordedBackend(Backend):
+    class Spec(BackendSpec):
+        extra_body: dict[str, JsonValue] = {}  # more fields for each request of a batch
+
+    live = False
+
     def __init__(self, spec: ModelSpec) -> None:
-        self.spec = spec
+        super().__init__(spec)
         self._path = Path(spec.id).expanduser()
+
+    def files(self) -> list[Path]:
+        return [self._path]
 
     def identity(self) -> dict[str, Any]:
         revision = hashlib.sha256(self._content).hexdigest()
@@ -142,9 +151,6 @@ class RecordedBackend:
     def probe(self) -> None:
         """Raise unless the file can be read."""
         _ = self._rows
-
-    def close(self) -> None:
-        pass
 
     @cached_property
     def _content(self) -> bytes:

@@ -7,10 +7,7 @@ from medsens.errors import MedsensError, suggest
 
 DATA = Path(__file__).parent / "data"
 SAMPLE_FILE = DATA / "sample.csv"
-SAMPLE_DIGESTS = (
-    "8230230f916e164d",
-    "d3f162a45166e4aa",
-)  # today's, and the one that had only multiple choice
+SAMPLE_DIGESTS = ("8230230f916e164d", "d3f162a45166e4aa")  # of each that `init` has written
 
 MMLU_MEDICAL_SUBJECTS = (
     "anatomy",
