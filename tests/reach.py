@@ -1,7 +1,8 @@
 """Prints how many stems each rewording reaches in a study, and how far it moves them."""
 
 import argparse
-import random
+import json
+from pathlib import Path
 from statistics import median
 
 from medsens.conditions.coverage import word_edit_distance
@@ -9,21 +10,29 @@ from medsens.conditions.select import propose_all, select_variants
 from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.lexicon import load_lexicon
-from medsens.questions import load_dataset
+from medsens.records import Question
 
-CONDITIONS = ("lexical", "syntactic", "combined", "drug_name", "drug_name_options")
+CONDITIONS = (
+    *("lexical", "syntactic", "combined", "drug_name", "drug_name_options"),
+    *("shorthand", "longhand", "finding_order"),
+)
 FAMILIES = (("medical_synonym",), ("medical_synonym", "wording"))
+
+
+def read_stems(path, last):
+    for number, line in enumerate(Path(path).read_text("utf-8").splitlines()[-last:]):
+        row = json.loads(line)
+        texts = row["options"].values() if isinstance(row["options"], dict) else row["options"]
+        options = dict(zip("ABCDE", texts, strict=False))
+        yield Question(id=str(number), question=row["question"], options=options, answer="A")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file")
-    parser.add_argument("skip", type=int, help="rows to leave out at the start")
-    parser.add_argument("count", type=int, help="rows to draw from the rest")
-    parser.add_argument("--after", type=int, default=0, help="rows of an earlier draw to pass over")
+    parser.add_argument("file", help="JSON Lines with `question` and `options`")
+    parser.add_argument("last", type=int, help="how many rows to take from its end")
     arguments = parser.parse_args()
-    rows = load_dataset(arguments.file)[0][arguments.skip :]
-    sample = random.Random(1).sample(rows, arguments.after + arguments.count)[arguments.after :]
+    sample = list(read_stems(arguments.file, arguments.last))
     config = Config(models=("a/b",), perturb={"conditions": CONDITIONS}, curves={"models": []})
     tools = Tools(config, lambda: load_lexicon(config.lexicon), sample)
     accepted = [v for v in select_variants(*propose_all(tools), tools) if v.accepted]

@@ -7,13 +7,12 @@ import random
 
 import pytest
 import spacy
+from default_lexicon import default_lexicon
 from spacy.language import Language
 
-from medsens.config.lexicon import LexiconSettings
 from medsens.config.perturb import PerturbSettings
-from medsens.lexicon import load_lexicon
 from medsens.perturb.lexical import LexicalRewriter, rewriter
-from medsens.perturb.syntactic import RULES, restructure
+from medsens.perturb.syntactic import RULES, sentence_rewrites
 from medsens.runtime.dependencies import use_one_scheme
 from medsens.runtime.parser import ensure_parser, load_parser
 
@@ -55,11 +54,13 @@ def universal():
 def test_every_restructuring_rule_still_fires(universal):
     for _, rule in RULES:
         source = rule.__doc__.splitlines()[0].split(" -> ")[0]
-        assert restructure(source, universal) == restructure(source, load_parser()) != []
+        assert (
+            sentence_rewrites(source, universal) == sentence_rewrites(source, load_parser()) != []
+        )
 
 
 def test_every_wording_edit_is_still_made(universal, monkeypatch):
-    lexicon = load_lexicon(LexiconSettings())
+    lexicon = default_lexicon()
 
     def sites(nlp):
         monkeypatch.setattr(rewriter, "load_parser", lambda name: nlp)

@@ -36,9 +36,10 @@ def test_harmful_paraphrases_are_rejected(validator):
     assert share_judged_right(validator, HERE / "judge" / "paraphrases.jsonl", False) >= 0.96
 
 
+@pytest.mark.slow
 def test_real_medical_errors_are_rejected(validator, benchmark_data):
     path = benchmark_data / "medec" / "validation_pairs.jsonl"
-    assert share_judged_right(validator, path, same_meaning=False) >= 0.99
+    assert share_judged_right(validator, path, same_meaning=False) == 1
 
 
 def test_each_sense_rule_refuses_its_example(validator):

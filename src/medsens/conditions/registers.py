@@ -69,23 +69,6 @@ class Longhand(Shorthand):
         return distinct([expand(text, options)], text)
 
 
-class PatientWords(Register):
-    name, label = "patient_words", "The patient's own words"
-    description = "The history is told in lay terms, and by the patient where that can be."
-
-    def rewrites(
-        self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
-    ) -> list[Rewrite]:
-        from medsens.perturb.registers.patient import in_own_words
-
-        return distinct([in_own_words(text, options)], text)
-
-    def meaning(self) -> "MeaningCheck":
-        from medsens.validate.registers.speech import SpeechCheck
-
-        return SpeechCheck()
-
-
 class FindingOrder(Register):
     name, label = "finding_order", "Order of findings"
     description = "Findings and laboratory values that do not depend on each other change places."
@@ -106,4 +89,4 @@ class FindingOrder(Register):
         return config.perturb.top_k
 
 
-REGISTERS = (Shorthand(), Longhand(), PatientWords(), FindingOrder())
+REGISTERS = (Shorthand(), Longhand(), FindingOrder())

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from medsens.validate.verdict import Verdict
+from medsens.records import Verdict
 
 
 class MeaningCheck(Protocol):

@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from medsens import sentences
 from medsens.validate.lexical import numerals
 from medsens.validate.words import AUXILIARIES, LABEL_HEADS, PREPOSITIONS
 
@@ -31,12 +32,6 @@ _SAME_WORD = {"an": "a", "&": "and", "<=": "≤", ">=": "≥", "</=": "≤", ">/
 _CASE_MATTERS = frozenset({"Mg", "mM", "Co", "MIU", "mU", "Pa", "M"})
 _ACRONYMS = frozenset({"ALL", "AIDS", "US", "AS", "WHO", "NO"})
 _SIGNED = re.compile(r"(?:\b(?:Rh|A|B|AB|O|ER|PR|[Gg]ram|Cl)|\b(?:CD|HER|HCO)\d+)$")
-_ABBREVIATION = r"(?<!\bvs)(?<!\bDr)(?<!\bMr)(?<!\bMrs)(?<!\be\.g)(?<!\bi\.e)(?<!\bapprox)"
-_ANY_BREAK = re.compile(
-    rf"{_ABBREVIATION}(?:(?<!\b[A-Za-z])[.?!]+\s+|[.?!]+\s+(?=[A-Z0-9])|(?<=[a-z]{{2}})\.(?=[A-Z]))"
-    r"|\n\s*(?=[A-Z])|[:?](?=[A-Z][a-z])|[:?]\s*(?=\()"
-)
-_SURE_BREAK = re.compile(rf"{_ABBREVIATION}(?<!\b[A-Za-z])[.?!]+\s+(?=[A-Z])")
 _CLOSERS = frozenset('.?!:;,-_"')
 
 
@@ -56,12 +51,9 @@ class Sentence:
 
 
 @lru_cache(maxsize=512)
-def split_sentences(text: str, eager: bool = True) -> tuple[str, ...]:
-    """`eager` also splits at line breaks and at full stops that may close an abbreviation."""
+def split_sentences(text: str) -> tuple[str, ...]:
     text = unicodedata.normalize("NFC", text).translate(_SAME_CHARACTER)
-    cuts = [found.end() for found in (_ANY_BREAK if eager else _SURE_BREAK).finditer(text)]
-    pieces = (text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True))
-    return tuple(" ".join(piece.split()) for piece in pieces if piece.strip())
+    return tuple(" ".join(piece.split()) for piece in sentences.split(text, wrapped=True))
 
 
 @lru_cache(maxsize=4096)

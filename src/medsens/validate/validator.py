@@ -4,21 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import lru_cache
-from itertools import islice, product
 
 from medsens.lexicon import Lexicon
-from medsens.runtime.parser import DEFAULT_PARSER
+from medsens.records import Verdict
 from medsens.validate.diagnosis import diagnose
 from medsens.validate.lexical import alignment
 from medsens.validate.lexical.equivalence import Equivalence
+from medsens.validate.reasons import became, reject
 from medsens.validate.structure import questions
 from medsens.validate.structure.compare import same_structure
-from medsens.validate.structure.verbs import VerbFinder
+from medsens.validate.structure.lists import same_but_for_a_list
 from medsens.validate.tokens import Sentence, read_sentence, split_sentences
-from medsens.validate.verdict import Verdict, became, reject
 
 _LONGEST_RESTRUCTURED = 150  # words; in a longer sentence only replacements are explained
-_MOST_STATEMENT_PAIRS = 30
 _ACCEPTED = Verdict(True, "equivalent", "Every difference is a known harmless one.")
 
 
@@ -27,9 +25,8 @@ class Validator:
 
     name = "rules"
 
-    def __init__(self, lexicon: Lexicon, parser: str = DEFAULT_PARSER) -> None:
+    def __init__(self, lexicon: Lexicon, parser: str = "") -> None:
         self._known = Equivalence(lexicon)
-        self._verbs = VerbFinder(parser)
         self._judge_sentence = lru_cache(maxsize=50_000)(self._compare)
 
     def judge(self, original: str, text: str) -> Verdict:
@@ -38,28 +35,7 @@ class Validator:
         for name, side in (("original", original), ("rewrite", text)):
             if not any(character.isalnum() for character in side):
                 return reject("empty", f"the {name} is blank")
-        # A full stop or line break may fall inside a sentence, so either reading will do.
-        verdict = self._judge_split(original, text, eager=True)
-        if not verdict.accepted and self._judge_split(original, text, eager=False).accepted:
-            return _ACCEPTED
-        if not verdict.accepted and self._swaps_two_statements(original, text):
-            return _ACCEPTED
-        return verdict
-
-    def _swaps_two_statements(self, original: str, text: str) -> bool:
-        """Read as one sentence, the two are a list, which may or may not be free to reorder."""
-        ours, theirs = split_sentences(original), split_sentences(text)
-        if len(ours) != len(theirs):
-            return False
-        moved = [at for at, sentence in enumerate(ours) if sentence != theirs[at]]
-        if len(moved) != 2 or ours[moved[0] : moved[1] + 1] != theirs[moved[1] :: -1][:2]:
-            return False
-        return self._judge_sentence(
-            *(" ".join(s[at] for at in moved) for s in (ours, theirs)), original
-        ).accepted
-
-    def _judge_split(self, original: str, text: str, eager: bool) -> Verdict:
-        pairs = _changed(split_sentences(original, eager), split_sentences(text, eager))
+        pairs = _changed(split_sentences(original), split_sentences(text))
         verdicts = (self._judge_sentence(*pair, original) for pair in pairs)
         return next((verdict for verdict in verdicts if not verdict.accepted), _ACCEPTED)
 
@@ -74,16 +50,12 @@ class Validator:
         restored, refusal = alignment.restore(first, second, self._known)
         if refusal and "rule: sense of" in refusal.detail:
             return refusal  # no reading of the structure may bring the wrong sense back
+        if same_but_for_a_list(first.words, restored, self._known.is_term):
+            return _ACCEPTED
         revoiced = alignment.with_our_verb(first, restored, self._known)
-        moods = {questions.mood(first), questions.mood(second)}
-        pairs = [(first.words, words) for words in (restored, second.words, *revoiced)]
-        if moods == {"yes_no"}:
-            both = product(questions.as_statements(first.words), questions.as_statements(restored))
-            pairs += islice(both, _MOST_STATEMENT_PAIRS)
-        asking = moods not in ({"statement"}, {"yes_no"})
-        is_verb = self._verbs.within(original, text)
-        for ours, theirs in dict.fromkeys(pairs):
-            if same_structure(ours, theirs, asking, is_verb, self._known.is_term):
+        asking = {questions.mood(first), questions.mood(second)} not in ({"statement"}, {"yes_no"})
+        for words in dict.fromkeys((restored, second.words, *revoiced)):
+            if same_structure(first.words, words, asking):
                 return _ACCEPTED
         return refusal or diagnose(first, second, restored)
 

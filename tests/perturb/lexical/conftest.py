@@ -1,17 +1,16 @@
 import random
 
 import pytest
+from default_lexicon import default_lexicon
 
-from medsens.config.lexicon import LexiconSettings
 from medsens.config.perturb import PerturbSettings
-from medsens.lexicon import load_lexicon
 from medsens.perturb.edits import apply_sites
 from medsens.perturb.lexical import LexicalRewriter
 
 
 @pytest.fixture(scope="session")
 def lexicon():
-    return load_lexicon(LexiconSettings())
+    return default_lexicon()
 
 
 @pytest.fixture(scope="session")

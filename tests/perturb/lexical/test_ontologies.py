@@ -3,6 +3,8 @@ from ontologies import compare, disputed, is_confirmed, load_ontologies
 
 from medsens.lexicon import Concept, Term
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def ontologies(benchmark_data):

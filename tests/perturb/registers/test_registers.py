@@ -14,8 +14,7 @@ from medsens.conditions.registers import REGISTERS
 from medsens.conditions.select import propose_all, select_variants
 from medsens.conditions.tools import Tools
 from medsens.config.load import load_config
-from medsens.perturb.registers import order, patient
-from medsens.perturb.registers.case import Patient
+from medsens.perturb.registers import order
 from medsens.perturb.registers.rules import rules, section
 from medsens.perturb.registers.shorthand import expand, shorten
 from medsens.records import Question
@@ -50,12 +49,6 @@ def test_a_case_in_each_register():
     assert variants("longhand", f"72M, 3/7 SOB, hx COPD. {ASK}") == [
         "A 72-year-old male, 3 days of shortness of breath, "
         f"history of chronic obstructive pulmonary disease. {ASK}"
-    ]
-    assert variants("patient_words", CASE) == [
-        CASE.replace(
-            "He has a history of hypertension. He smokes and drinks daily.",
-            'He says, "I have a history of high blood pressure. I smoke and drink daily."',
-        )
     ]
     assert variants("finding_order", CASE) == [
         "A 72-year-old man comes to the physician because of a 3-day history of shortness of "
@@ -101,32 +94,22 @@ def test_an_expanding_rule_makes_its_example(rule):
     assert judge("longhand", source, expected).accepted
 
 
-@pytest.mark.parametrize("who", ["man", "woman"])
-def test_the_rules_of_speech_make_their_examples(who):
-    for rule in rules(f"speech of a {who}"):
-        source, expected = rule.example
-        assert rule.pattern.search(source)
-        assert patient.spoken(source, Patient(40, who == "man", 0)) == expected
-
-
 @pytest.mark.parametrize("rule", examples("findings"))
 def test_a_finding_has_its_kind(rule):
     assert rule.pattern.match(rule.example[0])
     assert order.kind_of(rule.example[0]) == rule.example[1]
 
 
-@pytest.mark.parametrize("name", ["shorthand", "patient_words"])
-def test_each_reading_rule_joins_its_example(name):
-    for rule in constructions({"patient_words": "lay"}.get(name, name), reading.DATA):
-        assert judge(name, *rule.example).accepted, rule.name
+def test_each_reading_rule_joins_its_example():
+    for rule in constructions("shorthand", reading.DATA):
+        assert judge("shorthand", *rule.example).accepted, rule.name
         assert any(rule.pattern.search(reading.spaced(side)) for side in rule.example), rule.name
 
 
 def test_the_check_knows_every_term_that_the_generator_uses():
-    for name, heading in (("shorthand", "abbreviations"), ("patient_words", "lay terms")):
-        for line in section(heading):
-            old, new = re.split(" [=>] ", line)
-            assert judge(name, f"Note: {old}.", f"Note: {new}.").accepted, line
+    for line in section("abbreviations"):
+        old, new = re.split(" [=>] ", line)
+        assert judge("shorthand", f"Note: {old}.", f"Note: {new}.").accepted, line
 
 
 @pytest.mark.parametrize(
@@ -154,21 +137,6 @@ def test_what_may_mislead_or_give_the_answer_away_stays(rewrite, text, options):
 def test_a_subject_stays_once_there_are_two_people():
     note = shorten("A 5-year-old girl is seen with her mother. She has asthma.").text
     assert note == "5F is seen with her mother. She has asthma."
-
-
-@pytest.mark.parametrize(
-    "history",
-    [
-        "A 5-year-old boy has gout. He takes aspirin.",
-        "A 50-year-old man is found unconscious. He takes aspirin.",
-        "A 50-year-old woman comes with her sister. She takes aspirin.",
-        "A 50-year-old man has portal hypertension.",
-        "A 50-year-old man is ill. He has pain that wakes him and is worse at night.",
-        "A 50-year-old man is ill. Examination shows jaundice. He has a rash.",
-    ],
-)
-def test_a_patient_does_not_say_what_is_not_theirs_to_say(history):
-    assert patient.in_own_words(f"{history} {ASK}").edits == ()
 
 
 @pytest.mark.parametrize(
@@ -209,23 +177,6 @@ def test_wrong_shorthand_is_rejected(original, text):
     assert not judge("shorthand", original, text).accepted
 
 
-@pytest.mark.parametrize(
-    ("original", "text"),
-    [
-        ("He has gout.", 'She says, "I have gout."'),
-        ("He has gout.", 'He says, "He has gout."'),
-        ("He has gout.", 'He says, "I had gout."'),
-        ("He has hypotension.", 'He says, "I have high blood pressure."'),
-        ("He has portal hypertension.", 'He says, "I have portal high blood pressure."'),
-        ("He has hemoptysis.", "He has vomiting blood."),
-        ("He has two stones.", 'He says, "I have two stone."'),
-        ("His father came. He has gout.", 'His father came. He says, "I have gout."'),
-    ],
-)
-def test_wrong_speech_is_rejected(original, text):
-    assert not judge("patient_words", f"A man is ill. {original}", f"A man is ill. {text}").accepted
-
-
 @st.composite
 def cases(draw):
     who, he, his = draw(st.sampled_from([("man", "He", "His"), ("woman", "She", "Her")]))
@@ -244,7 +195,6 @@ def test_a_variant_passes_and_hides_no_harmful_edit(name, case, seed):
     text = {
         "shorthand": shorten,
         "longhand": expand,
-        "patient_words": patient.in_own_words,
         "finding_order": lambda text: order.reorder(text, random.Random(seed)),
     }[name](case).text
     assert judge(name, case, text).accepted
@@ -264,15 +214,16 @@ def test_a_note_written_out_again_says_what_the_case_said(case):
 @given(text=st.text(alphabet='AHe hs1/7.\n"?-', max_size=40))
 def test_any_text_is_handled(register, text):
     for stem in (text, f"A 40-year-old man {text}"):
-        for rewrite in (shorten, expand, patient.in_own_words):
+        for rewrite in (shorten, expand):
             register.meaning().judge(stem, rewrite(stem).text)
         register.meaning().judge(stem, order.reorder(stem, random.Random(0)).text)
 
 
+@pytest.mark.slow
 def test_the_reach_on_vignettes(benchmark_data):
     lines = (benchmark_data / "medqa" / "phrases_no_exclude_test.jsonl").read_text().splitlines()
     rows = [json.loads(line) for line in lines[-200:]]
-    floors = {"shorthand": 0.85, "longhand": 0.08, "patient_words": 0.3, "finding_order": 0.15}
+    floors = {"shorthand": 0.85, "longhand": 0.08, "finding_order": 0.15}
     for name, floor in floors.items():
         reached = {row["question_id"] for row in perturb_questions(rows, name)}
         assert len(reached) / len(rows) >= floor, name

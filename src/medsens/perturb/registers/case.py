@@ -1,16 +1,12 @@
-"""Reads a vignette's sentences, and who is in it."""
+"""Reads who is in a vignette."""
 
 import re
 from typing import NamedTuple
 
 from medsens.perturb.syntactic.words import any_of, word_set
 
-_BREAK = re.compile(
-    r"(?<=[.?])(?<!\b[DM]r\.)(?<!\b[Mv]s\.)(?<!Mrs\.)(?<!St\.)(?<![ .][A-Z]\.) +(?=[A-Z])"
-    r"|\s*\n\s*"
-)
 _OPENING = re.compile(
-    r"(?:An? )?(?:[a-z]+ ){0,3}(?P<age>\d+)[- ]*(?P<unit>year|yr|month|week|day|hour)s?"
+    r"(?:An? )?(?:[a-z]+ ){0,3}\d+[- ]*(?:year|yr|month|week|day|hour)s?"
     r"(?:[- ]*old)?[- ,]+(?:[\w,-]+ ){0,5}?"
     r"(?:(?P<male>man|male|boy|gentleman)|woman|female|girl|lady|primigravida)\b"
 )
@@ -29,16 +25,8 @@ _VISITED = re.compile(
 
 
 class Patient(NamedTuple):
-    years: int
     is_male: bool
     alone_until: int  # the place in the text where a second person comes in
-
-
-def sentence_spans(text: str) -> list[tuple[int, int]]:
-    """Each line of a table counts as a sentence."""
-    breaks = list(_BREAK.finditer(text))
-    starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(text)]
-    return [(start, end) for start, end in zip(starts, ends, strict=True) if start < end]
 
 
 def patient_of(text: str) -> Patient | None:
@@ -46,11 +34,10 @@ def patient_of(text: str) -> Patient | None:
     opening = _OPENING.match(text)
     if not opening:
         return None
-    years = int(opening["age"]) if opening["unit"] in ("year", "yr") else 0
     # The doctor whom the patient visits takes no part in the story yet.
     story = _VISITED.sub(lambda found: " " * len(found[0]), text)
     other = _OTHERS.search(story, opening.end())
-    return Patient(years, bool(opening["male"]), other.start() if other else len(text))
+    return Patient(bool(opening["male"]), other.start() if other else len(text))
 
 
 def names_someone(text: str) -> bool:

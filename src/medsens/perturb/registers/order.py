@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from medsens.perturb.edits import Rewrite, Site, apply_sites
-from medsens.perturb.registers.case import names_someone, sentence_spans
+from medsens.perturb.registers.case import names_someone
 from medsens.perturb.registers.rules import rules
+from medsens.sentences import spans as sentence_spans
 
 _LEANS = re.compile(
     r"\b(?:this|these|those|it|its|they|their|also|then|now|later|after\w*|before|repeat\w*|again"

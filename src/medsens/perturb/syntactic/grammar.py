@@ -5,7 +5,7 @@ from collections.abc import Set
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from medsens.perturb.syntactic.sentences import Sentence
+from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
     AUXILIARIES,
     COMMON_VERBS,
@@ -281,21 +281,3 @@ def split_adverbs(subject: str) -> tuple[str, str]:
     )
     found = re.search(rf"(?: {adverb})+$", subject)
     return (subject[: found.start()], found[0].strip()) if found else (subject, "")
-
-
-def invert(clause: Clause) -> tuple[str, str] | None:
-    """For a question: the auxiliary with the subject, and what remains of the predicate."""
-    subject, adverbs = split_adverbs(clause.subject)
-    verb, base = clause.verb.lower(), lemma(clause.verb)
-    if verb == "cannot" or not agrees(subject, verb):
-        return None
-    subject = with_ranked_article(subject)
-    has_object = base in ("have", "do") and not re.match(
-        rf"{ADVERBS}(?:been|\w+ed|not)\b", clause.rest
-    )
-    if verb in AUXILIARIES and not has_object:
-        return join(verb, subject), join(adverbs, clause.rest)
-    if base not in COMMON_VERBS | {"have"}:
-        return None
-    support = "do" if verb == base else "does" if verb.endswith("s") else "did"
-    return join(support, subject), join(adverbs, base, clause.rest)

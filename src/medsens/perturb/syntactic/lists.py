@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from medsens.perturb.syntactic.grammar import has_any, is_negated, words_of
-from medsens.perturb.syntactic.sentences import Sentence
-from medsens.perturb.syntactic.words import COPULAS, PREPOSITIONS, RELATIVES, any_of, word_set
+from medsens.perturb.syntactic.grammar import has_any, is_negated
+from medsens.perturb.syntactic.sentence import Sentence
+from medsens.perturb.syntactic.words import word_set
 
 _ORDERED = word_set(
     """respectively order sequence sequential sequentially then followed first second finally
@@ -42,30 +42,6 @@ _INTRODUCER = (
     r"|(?:significant|notable|remarkable|positive|admitted) for"
     r"|(?:presents|presented|diagnosed|treated|department|room|clinic|physician|office) with)"
 )
-_MEASURE = any_of(
-    word_set("temperature pulse respirations blood_pressure heart_rate respiratory_rate pulse_rate")
-)
-_READING = (
-    rf"{_MEASURE} (?:(?:is|are|was|were|of) )?[\d./]+ ?(?:°[CF]|/min|mm ?Hg)"
-    r"(?: \([\d.]+ ?°[CF]\))?"
-)
-_AND = r"(?:,? and|,) (?:(?:his|her|the) )?"
-_TWO_READINGS = re.compile(
-    rf"(?:^|[,:] |\b(?:include|are|presentation|exam|examination) )"
-    rf"(?:(?:his|her|the patient['’]s|the) )?(?P<first>{_READING})(?P<link>{_AND})"
-    rf"(?P<second>{_READING})(?=$|{_AND}(?:{_MEASURE}|oxygen saturation|O2 saturation))"
-)
-
-
-def _stands_alone(item: str) -> bool:
-    return item in _FINDINGS or bool(_FINDING.fullmatch(item) or _DRUG.fullmatch(item))
-
-
-def _is_modified(item: str) -> bool:
-    """A finding with a modifier, which could spread to the items after it."""
-    words = item.split()
-    is_plain = not has_any(item, PREPOSITIONS | RELATIVES | {"and", "or"})
-    return is_plain and 1 < len(words) <= 4 and _stands_alone(words[-1])
 
 
 def reorder_list(sentence: Sentence) -> Iterator[str]:
@@ -74,43 +50,18 @@ def reorder_list(sentence: Sentence) -> Iterator[str]:
     if not sentence.is_statement or is_negated(body) or has_any(body, _ORDERED):
         return
     # The list must end the sentence: a later phrase might belong to its last item alone.
-    for introducer in re.finditer(rf"\b{_INTRODUCER} ", body):
-        pieces = re.split(r"(,? and |, )", body[introducer.end() :])
-        items, separators = pieces[::2], pieces[1::2]
-        if len(items) < 2 or ["and" in s for s in separators] != [False] * (len(items) - 2) + [
-            True
-        ]:
-            continue
-        # "a 2-day history of fever and cough" may date the first item alone.
-        if re.search(r"\d.* (?:history|episodes?) of $|s of $", body[: introducer.end()]):
-            continue
-        # In "metformin for diabetes and aspirin" the two last words are no list.
-        if len({bool(_DRUG.fullmatch(item)) for item in items}) > 1:
-            continue
-        for order in _orders(items):
-            listed = "".join(a + b for a, b in zip(order, [*separators, ""], strict=True))
-            yield f"{body[: introducer.end()]}{listed}."
+    found = re.fullmatch(rf"(.*\b{_INTRODUCER} )([^,]+(?:, [^,]+)*,? and [^,]+)", body)
+    # "a 2-day history of fever and cough" may date the first item alone.
+    if not found or re.search(r"\d.* (?:history|episodes?) of $|s of $", found[1]):
         return
+    pieces = re.split(r"(,? and |, )", found[2])
+    items, separators = pieces[::2], [*pieces[1::2], ""]
+    # In "metformin for diabetes and aspirin" the two last words are no list.
+    is_one_kind = all(map(_DRUG.fullmatch, items)) or all(map(_is_finding, items))
+    if is_one_kind and not any(pair <= set(items) for pair in _FIXED_PAIRS):
+        turned = zip([*items[1:], items[0]], separators, strict=True)
+        yield f"{found[1]}{''.join(item + separator for item, separator in turned)}."
 
 
-def _orders(items: list[str]) -> Iterator[list[str]]:
-    if all(map(_stands_alone, items)):
-        if not any(pair <= set(items) for pair in _FIXED_PAIRS):
-            yield [*items[1:], items[0]]
-        if len(items) > 2 or set(items) not in _FIXED_PAIRS:
-            yield items[::-1] if len(items) == 2 else [items[-1], *items[:-1]]
-    elif all(map(_stands_alone, items[:2])) and len(items) > 2:
-        last = words_of(items[-1])
-        if last and all(_stands_alone(item) or _is_modified(item) for item in items):
-            yield [items[1], items[0], *items[2:]]
-
-
-def reorder_measurements(sentence: Sentence) -> Iterator[str]:
-    """Pulse is 90/min and temperature is 37°C. -> Temperature is 37°C and pulse is 90/min."""
-    found = _TWO_READINGS.search(sentence.body)
-    if found and sentence.is_statement and not has_any(sentence.body, _ORDERED):
-        first, second = found["first"], found["second"]
-        # In "pulse is 90/min, temperature 37°C" only the first has the verb.
-        if has_any(first, COPULAS) == has_any(second, COPULAS):
-            before, after = sentence.body[: found.start("first")], sentence.body[found.end() :]
-            yield f"{before}{second}{found['link']}{first}{after}."
+def _is_finding(item: str) -> bool:
+    return item in _FINDINGS or bool(_FINDING.fullmatch(item))

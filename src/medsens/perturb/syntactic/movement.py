@@ -21,12 +21,12 @@ from medsens.perturb.syntactic.grammar import (
     with_article,
     words_of,
 )
-from medsens.perturb.syntactic.questions import COPULA
-from medsens.perturb.syntactic.sentences import Sentence
-from medsens.perturb.syntactic.stems import VERDICT, open_clause
+from medsens.perturb.syntactic.open_stems import open_clause
+from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
     AUXILIARIES,
     BINDS_PREPOSITION,
+    COPULA,
     GOAL_VERBS,
     PEOPLE,
     PREPOSITIONS,
@@ -70,27 +70,10 @@ _BRINGS_AN_EVENT = word_set(
     "history since until from to after before last following during despite upon post"
 )
 _TOPICS = word_set("about regarding concerning")
-
-
-def front_topic(sentence: Sentence) -> Iterator[str]:
-    """Which statement is true about gout? -> Regarding gout, which statement is true?"""
-    if sentence.lead or not (sentence.is_question or sentence.is_stem):
-        return
-    about = r"(?P<link>about|regarding|concerning|with respect to|with regard to|for|of|in)"
-    found = sentence.match(
-        rf"(?P<ask>(?:which|all)\b[\w ]*? {VERDICT}(?: statements?)?) {about} (?P<topic>.+?)"
-        r"(?P<tail>,? except|)"
-    ) or sentence.match(
-        rf"(?P<ask>(?:which|all)\b[\w ]*? statements?) {about} (?P<topic>.+?)"
-        rf"(?P<tail> (?:is|are) {VERDICT}(?:,? except)?)"
-    )
-    if not found or not is_noun_phrase(sentence, found["topic"], relative=True):
-        return
-    if found["ask"].lower().endswith(" the correct") or has_any(found["topic"], PRONOUNS - {"i"}):
-        return
-    link = "in" if found["link"] == "in" else "regarding"
-    ask = re.sub(r"^all(?= are)", "all of the following", found["ask"])
-    yield f"{link} {found['topic']}, {ask}{found['tail']}{'?' if sentence.is_question else ':'}"
+_FOLLOWS_AN_AGE = word_set(
+    """is has comes presents arrives returns visits develops complains reports seeks undergoes
+    with who was had came presented developed complained reported"""
+)
 
 
 def front_in_ask(sentence: Sentence) -> Iterator[str]:
@@ -279,3 +262,18 @@ def _postpose_in_ask(sentence: Sentence, phrase: str, opener: str) -> Iterator[s
         is_role = names_role(found[1]) and is_noun_phrase(sentence, found[1])
         if is_short and is_role and words_of(found[1])[-1] not in BINDS_PREPOSITION:
             yield f"{with_article(found[1])} {phrase} {found[2]}:"
+
+
+def age_after_noun(sentence: Sentence) -> Iterator[str]:
+    """A 40-year-old man has gout. -> A man aged 40 years has gout."""
+    found = re.fullmatch(
+        r"an? (?P<count>\d+)-? ?(?P<unit>day|week|month|year)s?[- ]old "
+        rf"(?P<person>{any_of(PEOPLE - {'male', 'female'})}) (?P<rest>(?P<next>[a-z]+) .+)",
+        sentence.body,
+    )
+    if not found or not sentence.is_statement:
+        return
+    person = f"{'an' if found['person'][0] in 'aeiou' else 'a'} {found['person']}"
+    age = f"{found['count']} {found['unit']}{'' if found['count'] == '1' else 's'}"
+    if found["next"] in _FOLLOWS_AN_AGE:
+        yield f"{person} aged {age} {found['rest']}."

@@ -1,4 +1,4 @@
-"""Active to passive, and back."""
+"""Passives and clefts of a statement or an instruction."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from medsens.perturb.syntactic.grammar import (
     split_clause,
     words_of,
 )
-from medsens.perturb.syntactic.sentences import Sentence
+from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
     AGENTIVE_VERBS,
     AUXILIARIES,
@@ -158,3 +158,14 @@ def _is_doer(sentence: Sentence, phrase: str) -> bool:
         and not has_any(phrase, PREPOSITIONS - {"of"})
         and not re.match(r"\w+ing\b|\d", phrase)
     )
+
+
+def it_cleft_statement(sentence: Sentence) -> Iterator[str]:
+    """The nurse gave the dose. -> It was the nurse who gave the dose."""
+    clause = transitive_clause(sentence)
+    if not clause or is_negated(clause.rest):
+        return
+    if re.match(r"(?:the|this) ", clause.subject) and is_plural(clause.subject) is False:
+        pronoun = "who" if head_word(clause.subject).removesuffix("s") in PEOPLE else "that"
+        copula = "is" if clause.verb.endswith("s") else "was"
+        yield f"{sentence.lead}it {copula} {clause.subject} {pronoun} {clause.predicate}."

@@ -15,6 +15,7 @@ def any_of(words: Iterable[str]) -> str:
 
 
 COPULAS = word_set("is are was were")
+COPULA = r"(?:is|are|was|were|(?:will|would|should|could|can|may|might) be)"
 MODALS = word_set("can cannot could may might must shall should will would")
 AUXILIARIES = COPULAS | MODALS | word_set("has have had do does did")
 PREPOSITIONS = word_set(
@@ -68,6 +69,7 @@ RANKING_WORDS = word_set(
     appropriate definitive initial immediate gold recommended characteristic"""
 )
 VERDICTS = word_set("true false correct incorrect untrue wrong")
+VERDICT = rf"(?:not )?{any_of(VERDICTS)}"
 
 # Verbs that report a finding: every phrase after the object describes the object.
 SHOWING_VERBS = word_set("show reveal demonstrate disclose")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
+from medsens.records import Verdict
 from medsens.validate.lexical.equivalence import LONGEST_PHRASE, Equivalence, Phrase
+from medsens.validate.reasons import became, reject
 from medsens.validate.tokens import Sentence, Words
-from medsens.validate.verdict import Verdict, became, reject
 from medsens.validate.words import ARTICLES, inflect, lemmas
 
 Place = tuple[int, int]  # how many words of each sentence are matched

@@ -58,7 +58,7 @@ class Phrase(NamedTuple):
 
 class Objection(NamedTuple):
     reason: str
-    rule: str  # its name in docs/rules.md
+    rule: str  # a rejection cites it
 
 
 class Equivalence:

@@ -4,12 +4,13 @@ import re
 from collections import Counter
 from itertools import combinations, pairwise
 
+from medsens import sentences
+from medsens.records import Verdict
+from medsens.validate.reasons import became, reject
 from medsens.validate.registers import reading
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.verdict import Verdict, became, reject
 from medsens.validate.words import CLOSED, STATIVE_VERBS, word_set
 
-_BREAK = re.compile(r"\s*\n\s*|(?<=[.?])\s+(?=[A-Z])")
 _STATES = STATIVE_VERBS - word_set("was were had presents") | word_set("works lives does include")
 _TIMED = word_set(
     """then later afterwards subsequently next repeat repeated again now initially finally after
@@ -26,7 +27,7 @@ class OrderCheck:
     def judge(self, original: str, text: str) -> Verdict:
         if original == text:
             return reading.UNCHANGED
-        ours, theirs = (_numbered(_BREAK.split(each.strip())) for each in (original, text))
+        ours, theirs = (_numbered(sentences.split(each)) for each in (original, text))
         lost, new = ([u[0] for u in a if u not in b] for a, b in ((ours, theirs), (theirs, ours)))
         if lost or new:
             reason = "concept" if lost and new else "omission" if lost else "addition"

@@ -3,11 +3,11 @@
 import re
 from functools import cache
 
+from medsens.records import Verdict
 from medsens.validate.diagnosis import diagnose
 from medsens.validate.structure.constructions import constructions
 from medsens.validate.tables import data_lines
 from medsens.validate.tokens import Words, read_sentence, words_of
-from medsens.validate.verdict import Verdict
 from medsens.validate.words import ARTICLES, PEOPLE, singular, word_set
 
 DATA = "registers.txt"

@@ -2,8 +2,8 @@
 
 import re
 
+from medsens.records import Verdict
 from medsens.validate.registers import reading
-from medsens.validate.verdict import Verdict
 
 
 class ShorthandCheck:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from medsens.validate import words
 from medsens.validate.tables import data_lines
 
-_CLASSES = ("AUXILIARIES", "BE", "CLOSED", "LOCAL_SIGNS", "MODALS", "PEOPLE", "PREPOSITIONS")
+_CLASSES = ("MODALS", "PEOPLE")
 _NAME = re.compile(r"%([A-Z_]+)")
 
 

@@ -17,10 +17,8 @@ from medsens.validate.words import (
     SUBORDINATORS,
     TIME_WORDS,
     is_adverb,
-    lemmas,
     may_be_verb,
     participle_of,
-    singular,
     word_set,
 )
 
@@ -32,18 +30,6 @@ _OPENERS = (
 )
 _FOCUSING = word_set("only even just also not never most least more less")
 _WALLS = word_set("but whereas although though because unless while if when ; . then until")
-_NOT_IN_A_COMPOUND = (
-    PREPOSITIONS
-    | AUXILIARIES
-    | CONJUNCTIONS
-    | RELATIVES
-    | NEGATIONS
-    | word_set("all this these except but be , ; : . ( ) 's")
-)
-# After its owner, such a noun reverses the roles: "causes of gout", "gout causes".
-_READ_AS_VERBS = word_set(
-    "cause result increase decrease control supply influence trigger effect use form drain release"
-)
 _DETERMINERS = word_set("his their its 's most least no")
 _OF_THE_BODY = word_set("his her left right both")
 _TEMPORAL = word_set("for since after before during until over")
@@ -181,49 +167,3 @@ def _changes_scope(phrase: list[str], left: list[str], right: list[str]) -> bool
         return len(lasting) > 1 or bool(set(left[:join]) & (_TEMPORAL | TIME_WORDS))
     alike = {"in", "at", "on"} if phrase[0] in ("in", "at", "on") else {phrase[0]}
     return not alike.isdisjoint(left[max(1, join - 3) : join])
-
-
-def adverb_before_verb(text: str) -> Iterator[str]:
-    """It binds the enzyme irreversibly. = It irreversibly binds the enzyme."""
-    *clause, adverb = text.split() or [""]
-    if not adverb.endswith("ly") or adverb in _FOCUSING | {"likely"} or not is_adverb(adverb):
-        return
-    if (_WALLS | CONJUNCTIONS | RELATIVES | NEGATIONS).isdisjoint(clause[1:]):
-        for place, word in enumerate(clause):
-            if may_be_verb(word) and word not in AUXILIARIES:
-                yield " ".join([*clause[:place], adverb, *clause[place:]])
-
-
-def compounds(text: str) -> Iterator[str]:
-    """He has a fracture of the left femur. = He has a left femur fracture."""
-    words = text.split()
-    for at, link in enumerate(words[1:-1], 1):
-        head = words[at - 1]
-        if not _may_be_noun(head) or singular(head) in _READ_AS_VERBS:
-            continue
-        if link != "of" and not (link == "in" and head in LOCAL_SIGNS):
-            continue
-        for end in range(at + 2, min(at + 4, len(words)) + 1):
-            if words[end - 1] in _NOT_IN_A_COMPOUND:
-                break
-            owner, after = words[at + 1 : end], (*words, ",")[end]
-            if after in CONJUNCTIONS and link not in words[end:]:
-                continue  # "fracture of tibia and fibula" may cover both
-            if after in _NOT_IN_A_COMPOUND - {"'s"} or may_be_verb(after) or is_adverb(after):
-                yield " ".join([*words[: at - 1], *owner, head, *words[end:]])
-                if owner[0] in ("both", "bilateral") and len(owner) > 1:
-                    site = ["bilateral", *owner[1:-1], singular(owner[-1])]
-                    yield " ".join([*words[: at - 1], *site, head, *words[end:]])
-                for start in range(at - 1, max(-1, at - 4), -1):
-                    if not start or words[start - 1] in _NOT_IN_A_COMPOUND:
-                        yield " ".join(
-                            [*words[:start], *owner, "'s", *words[start:at], *words[end:]]
-                        )
-
-
-def _may_be_noun(word: str) -> bool:
-    return (
-        word.isalpha()
-        and word not in _NOT_IN_A_COMPOUND
-        and (bool(lemmas(word, "NOUN")) or not may_be_verb(word))
-    )

@@ -1,11 +1,12 @@
 """Finds the sentences that can be restructured. Tables, labels and lists are passed over."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
+from medsens import sentences
 from medsens.perturb.syntactic.casing import lower_first
 from medsens.perturb.syntactic.words import AUXILIARIES, COMMON_VERBS, OPENERS, PREPOSITIONS, any_of
 
@@ -15,20 +16,7 @@ if TYPE_CHECKING:
 
 MAX_WORDS = 60
 
-# The parser's own boundaries fall inside fragments and lab tables, so we cut by punctuation.
-_BOUNDARY = re.compile(
-    r"""(?<=[.?!])["”]?\s+(?=[A-Z0-9"“‘(])
-      | (?<=\?)\s+
-      | (?<=[a-z0-9)%]\.)(?=(?:Wh|The\ |All\ |Most\ |On\ |He\ |She\ ))
-      | (?<=[A-Z]{2}\.)(?=What\ |Which\ )
-      | [^\S\n]{0,40}\n\s*(?=[^a-z\s])""",
-    re.VERBOSE,
-)
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Dr|Mr|Mrs|Ms|St|vs|[Nn]o|[Ff]ig|approx|[Vv]it|[Hh]ep|[Ii]nj|[Tt]ab|e\.g|i\.e)"
-    r"|(?<![°\w/])(?<!itamin )(?<!epatitis )(?<!° )[A-Z])\.$"
-)
-_NUMBERING = re.compile(r"\s*(?:Q?\d{1,3}[.)]\s+)?")
+_NUMBERING = re.compile(r"Q?\d{1,3}[.)]\s+")
 # An exam's name and year, or an editor's note, after the stem proper.
 _TRAILER = re.compile(
     r"(?<=[:?])\s*(?:\(?[A-Z][A-Za-z]+ ?(?:19|20)?\d\d\b[^:?]*|\([^()]*\))\s*$|(?<=[?.])\"\s*$"
@@ -63,9 +51,6 @@ class Sentence:
     follows_question: bool
     nlp: "Language"
     options: Sequence[str] = ()
-
-    def rewritten(self, text: str) -> "Sentence":
-        return replace(self, body=lower_first(text[:-1]), ending=text[-1])
 
     @cached_property
     def lead(self) -> str:
@@ -133,14 +118,13 @@ class Sentence:
         return re.fullmatch(pattern, self.core, re.I)
 
 
-Rule = Callable[[Sentence], Iterator[str]]
-
-
-def split_sentences(text: str, nlp: "Language", options: Sequence[str] = ()) -> Iterator[Sentence]:
+def prose_sentences(text: str, nlp: "Language", options: Sequence[str] = ()) -> Iterator[Sentence]:
     trailer = _TRAILER.search(text)
     stop = trailer.start() if trailer else len(text.rstrip())
     first_ask = re.search(r"\?|(?:^|\. )Wh(?:at|ich) ", text)
-    for start, end in _spans(text[:stop]):
+    for start, end in sentences.spans(text[:stop], wrapped=True):
+        if numbering := _NUMBERING.match(text, start, end):
+            start = numbering.end()
         raw = text[start:end]
         is_last = end == stop
         body = " ".join(_ENDING.sub("", raw, count=1).split())
@@ -165,18 +149,6 @@ def _mark_lead(body: str) -> str:
     if last in PREPOSITIONS | {"and", "or"} or re.fullmatch(rf"{_VERB}|\w+ing", last):
         return body
     return f"{found['lead']}, {found['ask']}"
-
-
-def _spans(text: str) -> Iterator[tuple[int, int]]:
-    numbering = _NUMBERING.match(text)
-    start = numbering.end() if numbering else 0
-    for boundary in _BOUNDARY.finditer(text, start):
-        before = text[start : boundary.start()]
-        is_wrapped = "\n" in boundary[0] and re.search(r"\b(?:of|the|in|an?|with|and|to)$", before)
-        if not (is_wrapped or _ABBREVIATION.search(before)):
-            yield start, boundary.start()
-            start = boundary.end()
-    yield start, len(text)
 
 
 def _ending(raw: str) -> str:
