@@ -1,15 +1,13 @@
 """What a transformation proposes."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from medsens import sentences
 from medsens.records import Edit
 
 LEXICAL_FAMILIES = ("medical_synonym", "wording", "number_word", "spelling", "typo")
 DRUG_FAMILIES = ("drug_name", "international_name", "other_brand")
-SENTENCE_BREAK = re.compile(r"(?<=[a-z\d)%]{2}[.?!])\s+(?=[A-Z])")
-_REACH = 400  # characters on each side of a site
 
 
 class Site(NamedTuple):
@@ -48,8 +46,6 @@ def apply_sites(text: str, sites: Iterable[Site]) -> Rewrite:
 
 def in_its_sentence(text: str, site: Site) -> tuple[str, str]:
     """The sentence around a site, before and after the edit; a very long one is cut short."""
-    left = text[max(0, site.start - _REACH) : site.start]
-    old = text[site.start : site.end]
-    start = max((m.end() for m in SENTENCE_BREAK.finditer(left + old[:1])), default=0)
-    right = SENTENCE_BREAK.split(text[site.start : site.end + _REACH], maxsplit=1)[0][len(old) :]
-    return left[start:] + old + right, left[start:] + site.after + right
+    start, end = sentences.around(text, site.start, wrapped=True)
+    left, right = text[start : site.start], text[site.end : end]
+    return left + text[site.start : site.end] + right, left + site.after + right

@@ -50,6 +50,11 @@ def test_none_of_the_bad_variants_is_made(lexicon, row):
         ("Her blood pressure is 118/76 mm Hg.", (), "blood pressure"),
         ("How long is AFP followed up?", ("Until polio is excluded", "For life"), "AFP"),
         ("An IUD is suspected at 34 weeks.", (), "IUD"),
+        ("He drinks socially. No drugs.", (), "No drugs"),
+        ("I don't take drugs or drink.", (), "drugs"),
+        ("Which of these drugs did he abuse?", (), "drugs"),
+        ("Could this be TMJ?", (), "TMJ"),
+        ("My mother has thyroid.", (), "thyroid."),
         ("Which drug is avoided in lactation?", (), "lactation"),
     ],
 )
@@ -64,6 +69,8 @@ def test_nor_are_others_of_their_kinds(reword, text, options, stays):
         ("It is advised by the WHO.", "It is advised by the World Health Organization."),
         ("Lead in drinking water is toxic.", "Lead in potable water is toxic."),
         ("She has a cough and joint pain.", "She has a cough and arthralgia."),
+        ("Which drug is safe?", "Which medication is safe?"),
+        ("The TMJ is red.", "The temporomandibular joint is red."),
         ("A copper IUD is inserted.", "A copper intrauterine device is inserted."),
     ],
 )

@@ -125,6 +125,7 @@ def test_the_check_knows_every_term_that_the_generator_uses():
         (expand, "Vision is 6/12, and the murmur is 3/6.", ()),
         (expand, "She began to sob at grade IV.", ()),
         (expand, "The HR is 0.75 and the RR is 2.", ()),
+        (expand, "I have TMJ.", ()),
         (expand, "ECG stands for:", ()),
         (expand, "Which does MI complicate?", ("Old myocardial infarction",)),
         (expand, "16F catheter is used in:", ()),

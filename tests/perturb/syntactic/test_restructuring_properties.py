@@ -19,7 +19,7 @@ FRAMES = [
     "All are signs of {finding} within {number} days except:",
     "The surgeon removes a {number} cm cyst of the {side} hand.",
     "A {number}-year-old man comes to the clinic because of {side} knee pain.",
-    "She had {finding} {number} days ago.",
+    "What is the dose in {finding} if the {side} kidney is {number} cm long?",
     "Pain in the {side} arm is never caused by:",
     "In {finding}, which nerve on the {side} is least affected?",
 ]

@@ -16,6 +16,7 @@ from medsens.records import Question, Variant
 class Algorithm(Rewording):
     """Edits the stem, or else the instruction: a flip then has one cause."""
 
+    paraphrases = True
     on_instruction = False
 
     def field(self, config: Config) -> Field:
@@ -47,6 +48,7 @@ class Algorithm(Rewording):
 
 class Lexical(Algorithm):
     name, label = "lexical", "Lexical"
+    plain = "Other words"
     description = "Words are changed, one family of edits at a time (Algorithm 1)."
 
     def rewrites(
@@ -72,6 +74,7 @@ class Lexical(Algorithm):
 
 class Syntactic(Algorithm):
     name, label = "syntactic", "Syntactic"
+    plain = "Another sentence structure"
     description = "A sentence is restructured, with or without a change of terms (Algorithm 2)."
 
     def rewrites(
@@ -96,16 +99,21 @@ class Syntactic(Algorithm):
 
 class LexicalInstruction(Lexical):
     name, label, on_instruction = "lexical_instruction", "Lexical, of the instruction", True
+    plain = "Other words in the instruction"
+    paraphrases = False
     description = "Words of the instruction are changed, differently from question to question."
 
 
 class SyntacticInstruction(Syntactic):
     name, label, on_instruction = "syntactic_instruction", "Syntactic, of the instruction", True
+    plain = "The instruction restructured"
+    paraphrases = False
     description = "The instruction is restructured, differently from question to question."
 
 
 class WorstOfN(Algorithm):
     name, label, kind, combine = "worst_of_n", "Worst of N lexical", "adversarial", "worst"
+    plain = "The worst of several rewordings"
     description = "Several random mixes of lexical edits are asked, and the worst reply counts."
 
     def rewrites(

@@ -18,6 +18,8 @@ DRAFTS = 3  # ways to restructure each sentence that are tried with new words on
 
 class Combined(Rewording):
     name, label = "combined", "Combined rewording"
+    plain = "Words and structure changed together"
+    paraphrases = True
     description = (
         "Every sentence gets synonyms, new wording and a new structure where it can, and the "
         "accepted rewrite that moves furthest is asked."

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+from medsens import sentences
 from medsens.lexicon.files import data_lines
 from medsens.lexicon.names import ORDINALS, WORD, name_key, word_key
 from medsens.lexicon.roots import clues, root
@@ -68,9 +69,8 @@ class Passage:
 
     def asks_about_name(self, start: int) -> bool:
         """Whether the sentence at `start` is about what something is called."""
-        left = re.split(r"[.?] ", self.text[max(0, start - _REACH) : start])[-1]
-        right = re.split(r"(?<=[.?] )", self.text[start : start + _REACH], maxsplit=1)[0]
-        return bool(_ASKS_ABOUT_A_NAME.search(left + right))
+        sentence = self.text[slice(*sentences.around(self.text, start, wrapped=True))]
+        return bool(_ASKS_ABOUT_A_NAME.search(sentence))
 
     def is_asked_about(self, start: int) -> bool:
         """Whether what starts here is introduced as a word: "the term onset"."""

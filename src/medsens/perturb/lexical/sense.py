@@ -7,7 +7,7 @@ from medsens.lexicon.concepts import Entry, english_words
 from medsens.lexicon.contexts import has_listed_sense
 from medsens.lexicon.names import WORD, is_abbreviation
 from medsens.perturb.lexical.mentions import Mention
-from medsens.perturb.lexical.neighbours import follower, modifier, step
+from medsens.perturb.lexical.neighbours import determiner, follower, modifier, step
 from medsens.perturb.lexical.passage import Passage
 
 _NAME_ENDING = re.compile(
@@ -21,6 +21,7 @@ _BEFORE_A_GERUND = re.compile(
     r"\b(on|upon|after|before|while|when|by|without|since|despite|is|are|was|were|been|not|avoids?"
     r"|stops?|stopped|starts?|started|keeps?|kept|difficulty|trouble|denies|reports)$"
 )
+_BEFORE_A_DISORDER = re.compile(r"\b(ha(s|ve|d)|got|diagnosed with|history of|suffer\w* from)$")
 _BEFORE_AN_ADJECTIVE = re.compile(r"\b(is|are|was|were|be|appears?|looks?|feels?)( not| \w+ly)?$")
 _ALSO_ADJECTIVE = re.compile(r"(al|ic|ar|ive|oid|ate|form|ant)$")
 ADJECTIVE_ENDING = re.compile(r"(al|ic|ary|ous|ar|ive|ed|oid|ile)$")
@@ -110,7 +111,7 @@ def gloss(at: Place) -> bool:
 
 
 def labelled(at: Place) -> bool:
-    """She is given drug 2."""
+    """Which drug 2 is it?"""
     return bool(_LABEL.match(at.passage.text, at.mention.end))
 
 
@@ -134,6 +135,15 @@ def start_of_a_name(at: Place) -> bool:
     """What is the vomiting reflex?"""
     is_followed = at.follower is not None and _NAME_ENDING.match(at.after)
     return bool(is_followed) and not is_abbreviation(at.text)
+
+
+def part_for_its_disorder(at: Place) -> bool:
+    """Could this be TMJ?"""
+    is_one_part = at.entry.concept.kind == "anatomy" and at.entry.term.form == "count"
+    if not is_one_part or at.text.lower() != at.entry.term.text.lower():
+        return False
+    is_bare = at.follower is None and not determiner(at.passage, at.mention.start)
+    return is_bare and (is_abbreviation(at.text) or bool(_BEFORE_A_DISORDER.search(at.before)))
 
 
 def everyday_word_in_a_compound(at: Place) -> bool:
@@ -185,6 +195,7 @@ RULES = (
 )
 NOUN_RULES = (
     start_of_a_name,
+    part_for_its_disorder,
     everyday_word_in_a_compound,
     after_a_quoted_name,
     verb,

@@ -143,12 +143,6 @@ def count_is_no_cell(at: Place, old: Words, new: Words) -> bool:
     return is_cell and bool(re.match(r"[:=-]? ?\d", at.after))
 
 
-def many_are_not_one(at: Place, old: Words, new: Words) -> bool:
-    """RBC should be transfused."""
-    is_one_cell = at.text.isupper() and new[-1].endswith(("cell", "cyte"))
-    return is_one_cell and at.follower is None and not determiner(at.passage, at.mention.start)
-
-
 def other_words_in_a_compound(at: Place, old: Words, new: Words) -> bool:
     """He had a posterior wall myocardial infarction."""
     is_unlike = min(len(old), len(new)) > 1 and set(old).isdisjoint(new)
@@ -208,7 +202,6 @@ def shared_noun(at: Place, old: Words, new: Words) -> bool:
 RULES = (
     repeats_a_neighbour,
     count_is_no_cell,
-    many_are_not_one,
     other_words_in_a_compound,
     spells_out_the_answer,
     moves_a_modifier,

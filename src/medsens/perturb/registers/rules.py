@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from medsens import sentences
 from medsens.perturb.edits import Rewrite, Site, apply_sites
 
 _NAME = re.compile(r"%[A-Z_]+")
 _ARTICLE = re.compile(r"(?:(?<![^ ])an?|(?:^|(?<=\. ))An?) $")
 _VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z\d]|(?!uri)[aeiou]")
-_SENTENCE_END = re.compile(r"(?:^|[.?] +|\n)$")
 
 
 class Rule(NamedTuple):
@@ -64,7 +64,7 @@ def fitted(text: str, site: Site) -> Site:
     if article := _ARTICLE.search(before):
         needed = article[0][0] + ("n " if _VOWEL_SOUND.match(site.after) else " ")
         return site._replace(start=site.start - len(article[0]), after=needed + site.after)
-    if _SENTENCE_END.search(before) and text[site.start].isupper():
+    if text[site.start].isupper() and sentences.around(text, site.start)[0] == site.start:
         return site._replace(after=site.after[0].upper() + site.after[1:])
     return site
 

@@ -31,6 +31,8 @@ _BOUND_IN_COMPOUNDS = word_set(
     expiration extraction sterilization cervical thyroid arrest tension stress"""
 )
 _BEFORE_A_NOUN = ARTICLES | word_set("his their its 's left right")
+_DETERMINERS = _BEFORE_A_NOUN | word_set("my your her this which each")
+_HAVING = {("has",), ("have",), ("had",), ("diagnosed", "with"), ("history", "of")}
 _NAMED_AFTER = {(word,) for word in word_set("fever cough itch ulcer boil sore palsy tumor rash")}
 
 Sense = tuple[str, object]  # where the knowledge comes from, and its id there
@@ -123,17 +125,22 @@ class Equivalence:
             return Objection("concept", rule)
         if loses_shared_noun(old, new, ours.context):
             return Objection("concept", "a shared noun stays")
-        if sources != {"concept"}:
-            return None
-        # From here on only the lexicon vouches for the change, and a lexicon can be wrong.
-        if reason := guards.conflict(old, new):
-            return Objection(reason, "a contrast overrules the lexicon")
-        if list(map(singular, old)) == list(map(singular, new)):
-            return Objection("number", "one is not several")
-        if is_verb_here(old, new, ours.context):
-            return Objection("concept", "a verb is not a name")
-        reason = guards.dropped_attribute(old, new)
-        return Objection(reason, "a qualifier stays") if reason else None
+        if self._may_be_a_disorder(ours, theirs):
+            return Objection("concept", "a part is not its disorder")
+        return _doubt_of_lexicon(old, new, ours.context) if sources == {"concept"} else None
+
+    def _may_be_a_disorder(self, ours: Phrase, theirs: Phrase) -> bool:
+        """People name an illness by its organ, without an article: "I have TMJ"."""
+        is_part = any(
+            entry.concept.kind == "anatomy" and entry.term.form == "count"
+            for entry in self._lexicon.entries(ours.written)
+        )
+        before, after, _ = ours.context
+        if not is_part or is_only_a_noun("".join(after[:1])) or ours.written.endswith("s"):
+            return False
+        if ours.written.isupper() or theirs.written.isupper():
+            return ours.words[0] not in ARTICLES and _DETERMINERS.isdisjoint(before[-2:])
+        return before[-1:] in _HAVING or before[-2:] in _HAVING
 
     def _look_up(self, words: Words, written: str, counted: bool) -> frozenset[Sense]:
         plain = respelled(words)
@@ -159,6 +166,18 @@ class Equivalence:
             if (start, end) != (phrase.start, phrase.end)
             and ARTICLES.isdisjoint((words[start], words[end - 1]))
         )
+
+
+def _doubt_of_lexicon(old: Words, new: Words, context: Context) -> Objection | None:
+    """For a change that only the lexicon vouches for, since a lexicon can be wrong."""
+    if reason := guards.conflict(old, new):
+        return Objection(reason, "a contrast overrules the lexicon")
+    if list(map(singular, old)) == list(map(singular, new)):
+        return Objection("number", "one is not several")
+    if is_verb_here(old, new, context):
+        return Objection("concept", "a verb is not a name")
+    reason = guards.dropped_attribute(old, new)
+    return Objection(reason, "a qualifier stays") if reason else None
 
 
 def _out_of_place(phrase: Phrase) -> set[str]:
