@@ -50,7 +50,10 @@ _NAMES = {
         "correctanswers ra freeformanswer referenceanswer expectedanswer groundtruthanswer",
         "goldstandard",
     ),
-    "explanation": ("explanation exp rationale longanswer", "reasoning justification feedback"),
+    "explanation": (
+        "explanation exp rationale longanswer groundtruthexplanation",
+        "reasoning justification feedback",
+    ),
     "subject": ("subject subjectname", "specialty speciality discipline", "category", "topic"),
     "context": ("context contexts passage abstract vignette clinicalvignette scenario case",),
 }

@@ -21,6 +21,7 @@ from medsens.records import Question
 CHOICE: str = Question.model_fields["type"].default
 NO_ANSWER = "it has no answer. Add one, or remove the row if it is a note."
 
+_AMOUNTS = ("unit", "tolerance", "range", "min", "max")
 _ASKS_FOR_ALL = re.compile(r"\ball that apply|\b(?:select|choose|tick|mark) all\b", re.IGNORECASE)
 _ASKS = re.compile(r"\b(?:which|what|select|choose|tick|pick|name|list)\b", re.IGNORECASE)
 _ASKS_FOR_ONE = re.compile(r"\b(?:one|single|best|most|(?:which|what) is)\b", re.IGNORECASE)
@@ -45,6 +46,7 @@ def read_key(
             Cells(options=lettered(options.texts), levels=own, forbidden=forbidden(draft, columns))
         )
         return key._replace(answer=answer and option_answer(key.type, answer, options))
+    amounts: dict[str, Any] = {field: _cell(draft, columns, field) for field in _AMOUNTS}
     cells = Cells(
         answer,
         draft.texts["question"],
@@ -52,8 +54,7 @@ def read_key(
         alternatives=_items(draft, columns, "alternatives"),
         claims=_items(draft, columns, "claims"),
         forbidden=forbidden(draft, columns),
-    )._replace(
-        **{f: _cell(draft, columns, f) for f in ("unit", "tolerance", "range", "min", "max")}
+        **amounts,
     )
     if not (kind or guess or cells._replace(answer="", stem="") != Cells()):
         _check_is_open(cells, [draft.values.get(key) for key in columns["others"]])

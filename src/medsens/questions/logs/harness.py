@@ -109,12 +109,12 @@ def _described(sample: dict[str, Any], before: str) -> dict[str, Any]:
         parts = value if isinstance(value, list) else [value]
         return "\n".join(part.strip() for part in parts if isinstance(part, str))
 
-    stem, context = field("question"), field("context")
+    stem, context, note = field("question"), field("context"), field("note")
     if not stem or stem not in before:
         stem, context = _HEADINGS.sub("", before.rpartition("\n\n")[2]), ""
     return {
         "id": field("id") or str(sample["doc_id"]),
-        "question": stem,
+        "question": f"{note}\n{stem}" if note and note in before and note not in stem else stem,
         "context": context if context in before else "",
         "subject": field("subject"),
         "explanation": field("explanation"),
