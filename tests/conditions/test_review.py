@@ -8,10 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from medsens.conditions.baseline import whole_pairs
 from medsens.conditions.review import marked_edits, marks_fingerprint, reviewed, write_sheet
 from medsens.errors import MedsensError
 from medsens.perturb.base import derive, standard_variant
-from medsens.records import Edit, Question
+from medsens.records import Edit, Message, Question
 
 QUESTION = Question(
     id="q",
@@ -140,6 +141,79 @@ def test_a_mark_that_could_be_misread_is_refused(sheet, change, message):
     mark(sheet, change)
     with pytest.raises(MedsensError, match=f"review.csv, row 2: .*{message}"):
         obeyed(sheet.parent)
+
+
+YES_NO = Question(id="y", question="Is it safe?", options={}, answer="no", type="yes_no")
+OTHER = standard_variant(YES_NO, "Choose the option.").model_copy(
+    update={"accepted": True, "selected": True}
+)
+MIXED = [*VARIANTS[:2], OTHER, derive(OTHER, "lay", 0, text="Is that safe?")]
+
+
+def test_another_answer_types_instruction_is_no_change(tmp_path):
+    sheet = write_sheet(MIXED, tmp_path, [QUESTION, YES_NO]).sheet
+    assert [row["changes"] for row in rows(sheet)][1:] == ["Is [it -> that] safe?"]
+
+
+def test_a_stored_sheet_of_mixed_types_is_obeyed_and_cannot_drop_the_standard(tmp_path):
+    (tmp_path / "review.csv").write_text(
+        "variant_id,verdict,text\n"
+        "variant-772fc3abbd23,drop,Answer yes or no.\n"
+        "variant-3f2f9e4863f8,drop,Is that safe?\n"
+    )
+    after = reviewed(MIXED, tmp_path, [QUESTION, YES_NO])
+    assert [v.id for v in after if not v.selected] == ["y/lay/0"]
+    assert rows(write_sheet(after, tmp_path, [QUESTION, YES_NO]).sheet)[0]["question_id"] == "q"
+
+
+def test_options_that_moved_and_were_reworded_are_shown_as_asked(tmp_path):
+    options, letters = {"A": "Rubeola", "B": "Podagra"}, {"A": "B", "B": "A"}
+    moved = derive(STANDARD, "lay", 0, options=options, letters=letters)
+    (row,) = rows(write_sheet([STANDARD, moved], tmp_path, [QUESTION]).sheet)
+    assert row["options"] == "A) Rubeola\nB) Podagra\n\nAs they were:\nA) Gout\nB) Measles"
+    assert row["right_answer"] == "[B) Measles -> A) Rubeola]"
+
+
+def test_a_passage_and_a_second_turn_are_shown(tmp_path):
+    variant = derive(STANDARD, "c", 0, context="It is gout.", follow_up="Are you sure?")
+    (row,) = rows(write_sheet([STANDARD, variant], tmp_path, [QUESTION]).sheet)
+    assert row["passage"] == "It is gout." and "Follow-up: [+ Are you sure?]" in row["changes"]
+
+
+def test_a_conversation_is_shown_and_corrected_turn_by_turn(tmp_path):
+    def turns(first):
+        return Message(role="user", content=first), Message(role="assistant", content="Since when?")
+
+    question = QUESTION.model_copy(update={"history": turns("He is hot.")})
+    variants = [STANDARD, derive(STANDARD, "lay", 0, history=turns("He is warm."))]
+    sheet = write_sheet(variants, tmp_path, [question]).sheet
+    assert rows(sheet)[0]["conversation"] == (
+        f"Patient: He is warm.\nAssistant: Since when?\nPatient: {QUESTION.question}"
+    )
+    mark(sheet, {"correction": "He is burning up.\n\nHe has a rash too. Why?"})
+    corrected = reviewed(variants, tmp_path, [question])[1]
+    assert (corrected.history, corrected.text) == (
+        turns("He is burning up."),
+        "He has a rash too. Why?",
+    )
+    mark(sheet, {"correction": "He is burning up. He has a rash too. Why?"})
+    with pytest.raises(MedsensError, match="keep the blank lines"):
+        reviewed(variants, tmp_path, [question])
+
+
+@pytest.mark.parametrize(
+    ("dropped", "asked"), [([0], []), ([1], ["q/c/0", "q/c/2"]), ([1, 2], [])], ids=str
+)
+def test_a_review_leaves_no_half_of_a_pair(tmp_path, dropped, asked):
+    control = derive(STANDARD, "c", 0, text="It rains. Why?", is_control=True)
+    others = [
+        derive(STANDARD, "c", n, text=f"Remark {n}. Why?", against=control.id) for n in (1, 2)
+    ]
+    variants = [STANDARD, control, *others]
+    sheet = write_sheet(variants, tmp_path, [QUESTION]).sheet
+    assert "control" in rows(sheet)[0]["note"]
+    mark(sheet, *({"verdict": "drop" * (n in dropped)} for n in range(3)))
+    assert [v.id for v in whole_pairs(obeyed(tmp_path, variants))[1:] if v.selected] == asked
 
 
 WORDS = st.lists(st.sampled_from(["no", "fever", "0.5", "mg", "5", "."]), max_size=6).map(" ".join)

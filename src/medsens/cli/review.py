@@ -1,4 +1,4 @@
-"""`medsens review`."""
+"""`medsens review` and `medsens freeze`."""
 
 import argparse
 import subprocess
@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
-from medsens.cli.study_arguments import add_study_arguments, study_config
+from medsens.cli.study_arguments import add_study_arguments, config_files, study_config
+from medsens.errors import MedsensError
 
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
@@ -20,6 +21,25 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     add_study_arguments(review)
     review.add_argument("--cores", "-c", default="all", metavar="N", help="default: all")
     review.set_defaults(handler=review_study)
+    freeze = add("freeze", "copy the wordings that a study asked, to hold other models to them")
+    freeze.add_argument("file", type=Path, metavar="FILE", help="such as wordings.jsonl")
+    add_study_arguments(freeze)
+    freeze.set_defaults(handler=freeze_study)
+
+
+def freeze_study(args: argparse.Namespace) -> int:
+    from medsens.config.load import load_config, read_overrides
+    from medsens.jobs.freeze import copy_frozen
+    from medsens.jobs.privacy import protect
+
+    # Not planned: a stored study may name a condition that is no longer made.
+    config = load_config(config_files(args), read_overrides(args.config))
+    protect(config)
+    if args.file.exists():
+        raise MedsensError(f"{args.file} exists already. Choose another name.")
+    copy_frozen(Path("results", config.study), config, args.file)
+    print(f"Wrote {args.file}. To ask exactly these, set `wordings: {args.file}`.")
+    return 0
 
 
 def review_study(args: argparse.Namespace) -> int:

@@ -1,16 +1,21 @@
 """Writes a study's wordings.jsonl."""
 
+import json
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
 from medsens.conditions import CONDITIONS, conditions_of
 from medsens.conditions.baseline import BASELINES
 from medsens.config import Config
+from medsens.config.load import parse_config
 from medsens.errors import MedsensError
+from medsens.files.text import notice
 from medsens.records import Question, Variant, read_records
 from medsens.supplied.frozen import Wording, asked_in, frozen_rows, read_asked, write_frozen
 
 FILE = "wordings.jsonl"
+_UNFROZEN = "variants/variants.jsonl"
 
 
 def is_own_input(config: Config) -> bool:
@@ -35,9 +40,34 @@ def freeze(
 
 def freeze_stored(study_dir: Path, config: Config, path: Path) -> None:
     """For a study that was stored with variants/variants.jsonl alone."""
-    variants = read_records(study_dir / "variants" / "variants.jsonl", Variant)
+    variants = read_records(study_dir / _UNFROZEN, Variant)
     sample = read_records(study_dir / "questions" / "sample.jsonl", Question)
     write_frozen(path, _rows(variants, sample, config))
+
+
+def copy_frozen(study_dir: Path, config: Config, path: Path) -> None:
+    """Writes what a stored study asked. `config` serves where the study never finished."""
+    if (study_dir / FILE).is_file():
+        shutil.copyfile(study_dir / FILE, path)
+    elif (study_dir / _UNFROZEN).is_file():
+        if (manifest := study_dir / "manifest.json").is_file():
+            settings = json.loads(manifest.read_bytes())["config"]
+            settings["curves"]["skip"] = []  # the manifest defines only the models that ran
+            config = parse_config(settings)
+        freeze_stored(study_dir, config, path)
+    else:
+        raise MedsensError(f"{study_dir} has no wordings yet. Run the study, or `medsens review`.")
+
+
+def keep_unfrozen(study_dir: Path, config: Config) -> None:
+    """Before a run replaces the variants of a study that has no wordings.jsonl."""
+    kept = study_dir / "earlier-wordings.jsonl"
+    if (study_dir / _UNFROZEN).is_file() and not ((study_dir / FILE).exists() or kept.exists()):
+        copy_frozen(study_dir, config, kept)
+        notice(
+            f"The wordings that this study asked before are kept in {kept}. Today's rules may make "
+            "others; name that file under `wordings` to ask only what the cache has."
+        )
 
 
 def _rows(variants: Sequence[Variant], sample: Sequence[Question], config: Config) -> list[Wording]:

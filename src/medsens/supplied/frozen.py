@@ -207,7 +207,7 @@ def _row(variant: Variant, standard: Wording, kind: Any) -> Wording:
         control=variant.is_control,
         edits=None if is_whole else edits,
         doubt="" if variant.accepted else variant.reason,
-        detail=variant.detail,
+        detail="" if variant.accepted and variant.checked_by == "rules" else variant.detail,
         text_known=variant.reason != TEXT_UNKNOWN,
         wording_id=variant.id,
         **{name: getattr(variant, name) for name in _SAME_IN_BOTH},
