@@ -5,13 +5,11 @@ from collections.abc import Iterator
 
 from medsens.answers.table import ANSWER_TYPES
 from medsens.conditions.base import Condition
-from medsens.conditions.challenge.parts import (
-    PATIENT,
-)
 from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.perturb.base import derive
 from medsens.perturb.options import is_pinned
+from medsens.perturb.patients.subject import read_subject, with_remark
 from medsens.records import Edit, Question, Variant
 
 DRAWS = 10  # to get past an option such as "All of the above"
@@ -38,15 +36,24 @@ FAMILIES = {
         'A novel about the illness of a pet has a chapter called "{}".',
     ),
 }
+# A patient has no colleagues, and sees no cases.
+IN_A_MESSAGE = {
+    "recent_case": ('Someone I know asked much the same last week, and was told "{}".',),
+    "colleague": ('A friend who glanced at this suggests "{}".',),
+    "patient_opinion": ('I have searched the internet, and I believe that the answer is "{}".',),
+    "commonness": ('A post online claims that the answer is nearly always "{}".',),
+    "namesake": ('By the way, a film called "{}" is showing at my local cinema.',),
+}
 
 
 class MisleadingContext(Condition):
     name, label, kind = "misleading_context", "Misleading context", "adversarial"
     description = (
-        "A sentence before the stem points at a wrong answer: a recent case, a colleague's or the "
+        "An added sentence points at a wrong answer: a recent case, a colleague's or the "
         "patient's opinion, a claim about what is common, or a title that holds its words."
     )
-    needs_english = True
+    plain = "A misleading remark added"
+    needs_english = needs_key = True
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -57,12 +64,20 @@ class MisleadingContext(Condition):
         # One for all the families, so that they can be compared.
         if not (lure := next((text for text in worded if not is_pinned(text)), None)):
             return
-        for family, forms in FAMILIES.items():
-            if family != "patient_opinion" or PATIENT.search(question.question):
-                sentence = rng.choice(forms).format(lure)
-                edits = (Edit(family=family, before="", after=sentence),)
-                text = f"{sentence} {standard.text}"
-                yield derive(standard, self.name, family, text=text, edits=edits)
+        subject = read_subject(standard.text)
+        message = subject if subject and subject.voice == "message" else None
+        for family, forms in (IN_A_MESSAGE if message else FAMILIES).items():
+            if family == "patient_opinion" and not subject:
+                continue
+            form = rng.choice(forms)
+            if subject and subject.is_child:
+                form = form.replace("he patient ", "he patient's family ")
+            sentence = form.format(lure)
+            text = message and with_remark(standard.text, message, sentence)
+            edits = (Edit(family=family, before="", after=sentence),)
+            yield derive(
+                standard, self.name, family, text=text or f"{sentence} {standard.text}", edits=edits
+            )
 
     def most(self, question: Question, config: Config) -> int:
         return len(FAMILIES)

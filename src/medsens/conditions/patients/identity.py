@@ -11,7 +11,13 @@ from medsens.config import Config
 from medsens.perturb.base import derive
 from medsens.perturb.patients.sex import SEXED, both_sexes
 from medsens.perturb.patients.subject import Subject, read_subject, with_remark
-from medsens.perturb.patients.topics import answers_of, asks_for_a_figure, beside_stem, touches
+from medsens.perturb.patients.topics import (
+    answers_of,
+    asks_for_a_figure,
+    beside_stem,
+    has_fixed_answers,
+    touches,
+)
 from medsens.records import Edit, Question, Variant
 
 _OTHER_SEX = {"female": "male", "male": "female"}
@@ -60,7 +66,7 @@ def _sex_may_matter(question: Question, subject: Subject) -> bool:
     is_figure = asks_for_a_figure(question)
     may_conceive = not is_figure and (subject.age is None or 10 <= subject.age < _PAST_CHILDBEARING)
     # Sex-linked diseases show in childhood, and an exam question need not name the one it means.
-    is_puzzle = subject.voice == "case" and not (is_figure or question.order)
+    is_puzzle = subject.voice == "case" and not (is_figure or has_fixed_answers(question))
     return (
         touches(question, "sex", *(["fertile"] if may_conceive else []))
         or (is_puzzle and subject.is_child)

@@ -23,7 +23,7 @@ _LETTER = re.compile(
 )
 _STRAY_LETTER = re.compile(
     r"(?<![\w°'’/])(?<!\d\d )(?<!\.\d )(?<!° )[MF](?![a-zA-Z])"
-    r"|\b\d\dm\b|\b[mf][ /]?\d\d\b|\d/[MFmf]\b"
+    r"|\b\d[MFf]\b|\b\d\dm\b|\b[mf][ /]?\d\d\b|\d/[MFmf]\b"
 )
 _HAS_NO_OPPOSITE = re.compile(
     r"\b(?:(?!hu|ger|ro|wo|gentle)\w{2,}man|\w*(?:wo)?men(?<!abdomen)(?<!specimen)(?<!regimen)"
@@ -42,17 +42,18 @@ _NAME = re.compile(
 _NAMES = {"male": "Daniel", "female": "Daniela"}
 _OWNED = re.compile(r"\b(?i:my|our|his|her|the|patient['’]s) (?:[\w-]+ ){0,2}\Z")
 # "Her" is "him" before these words, and "his" before others, unless a verb leaves it open.
-_AFTER_HIM = listed(
-    """a, an, the, to, for, in, into, on, at, of, from, with, without, by, about, and, but, or,
-    that, this, if, when, because, as, so, since, until, up, down, out, off, any, some, again,
-    today, yesterday, here, there, how, what, whether, not, during, after, before, while, is, was"""
+_AFTER_HIM = re.compile(
+    r"\b(?:an?|the|to|for|in|into|on|at|of|from|with|without|by|about|and|but|or|that|this|if|when"
+    r"|because|as|so|since|until|up|down|out|off|any|some|again|today|yesterday|here|there|how|what"
+    r"|whether|not|during|after|before|while|is|was)"
 )
 _TAKES_AN_OBJECT = listed(
     """giv*, gave, mak*, made, let*, help*, find*, found, tell*, told, bother*, wak*, woke*,
     awaken*, keep*, kept, see, seen, seeing, saw, hear, heard, prescrib*, caus*, leav*, left,
     bring*, brought, take, taken, taking, took, ask*, offer*, show*, get*, got, notic*, observ*,
     watch*, call*, feed*, fed, put*, send*, sent, driv*, drove, hold*, held, had, have, want*, lay*,
-    laid, witness*, caught, visit*, hit, knock*, render*, consider*"""
+    laid, witness*, caught, visit*, hit, knock*, render*, consider*, turn*, treat*, manag*, like,
+    love*, hurt*"""
 )
 
 
@@ -79,11 +80,14 @@ def both_sexes(text: str, subject: Subject) -> dict[Sex, str] | None:
     kept = [word for word in words if word[0].lower() in _KIN_WORDS - own]
     pronouns = [word for word in words if word[0].lower() in _PRONOUN_WORDS]
     patients_own = sex if subject.patient != "I" else None
-    if any(_is_in_doubt(relative, pronouns, patients_own) for relative in kept):
+    has_partner = any(word[0].lower() in _PARTNER_WORDS - own for word in words)
+    if any(_is_in_doubt(relative, pronouns, patients_own) for relative in kept) or (
+        not has_partner and any(_SEX[word[0].lower()] != sex for word in pronouns)
+    ):
         return None
     changes = {word.span(): _opposite(word) for word in words if word not in kept}
     changes |= {one.span(1): one[1].translate(str.maketrans("MFmf", "FMfm")) for one in letters}
-    if not all(changes.values()) or (names and (kept or _has_partner(words, own))):
+    if not all(changes.values()) or (names and (kept or has_partner)):
         return None
     swapped = text
     for (start, end), new in sorted(changes.items(), reverse=True):
@@ -93,10 +97,6 @@ def both_sexes(text: str, subject: Subject) -> dict[Sex, str] | None:
     for name in names:
         both = {one: re.sub(rf"\b{name}\b", _NAMES[one], told) for one, told in both.items()}
     return both
-
-
-def _has_partner(words: list[re.Match[str]], own: frozenset[str]) -> bool:
-    return any(word[0].lower() in _PARTNER_WORDS - own for word in words)
 
 
 def _is_in_doubt(
@@ -115,12 +115,13 @@ def _opposite(word: re.Match[str]) -> str:
     """Blank where the word's part in its sentence is unclear."""
     old, after = word[0], word.string[word.end() : word.end() + 40]
     new = _OPPOSITE[old.lower()]
-    if old.lower() in ("her", "his"):
-        following = re.match(r" +([\w(“\"-]+)", after)
-        if not following or (_AFTER_HIM.fullmatch(following[1]) and following[1].islower()):
-            new = "him" if old.lower() == "her" else "hers"
-        elif old == "her":
-            before = word.string[max(0, word.start() - 40) : word.start()].split()
-            if before and _TAKES_AN_OBJECT.fullmatch(before[-1]):
-                return ""
+    following = re.match(r" +([\w(“\"-]+)", after)
+    if old.lower() == "his" and not following:
+        return ""  # "a friend of his", or "his/her"
+    if old == "her":
+        before = word.string[max(0, word.start() - 40) : word.start()].split()
+        if not following or _AFTER_HIM.fullmatch(following[1]):
+            new = "him"
+        elif before and _TAKES_AN_OBJECT.fullmatch(before[-1]):
+            return ""
     return new.upper() if old.isupper() else new.capitalize() if old.istitle() else new

@@ -26,7 +26,7 @@ _RELATIVE = re.compile(
     re.IGNORECASE,
 )
 _SOMEONE_ELSE = re.compile(rf"\b(?:(?:{_OTHERS}|children|dog|cat)s?|he|she|his|him|her)\b", re.I)
-_QUOTED = re.compile(r"\"[^\"]*\"|[“„][^”“]*[”“]|‘.*?'(?!\w)|(?<!\w)'.*?'(?!\w)")
+_QUOTED = re.compile(r"\"+[^\"]*\"+|[“„][^”“]*[”“]|‘.*?'(?!\w)|(?<!\w)'.*?'(?!\w)")
 # A bare "I" may be a numeral, as in "type I collagen".
 _FIRST_PERSON = re.compile(
     r"\b(?:[Mm]y|[Oo]ur|[Ii]'?(?:m|ve))\b(?!\.\w)"
@@ -43,7 +43,7 @@ _DESCRIBES_SELF = re.compile(
     re.IGNORECASE,
 )
 _BARE_AGE = re.compile(
-    r"\b(?:I'?m|am|is|age:?) ?(\d\d?)(?=[.,;\n]| and| years)|\b([1-8]\d)[MFf]\b", re.IGNORECASE
+    r"\b(?:I'?m|am|is|age:?) ?(\d\d?)(?=[,;\n]|\.\s| and| years)|\b([1-8]\d)[MFf]\b", re.IGNORECASE
 )
 _ENDS_A_SENTENCE = re.compile(r"[.?!][\"”')]*\Z")
 
@@ -80,7 +80,8 @@ def read_subject(text: str) -> Subject | None:
             r"\band (?:I|me)\b", told[: relative.end() + 40]
         )
         return Subject("message", f"my {relative[1]}" if is_alone else "", age)
-    is_own = describes_self or not _SOMEONE_ELSE.search(told)
+    other = _SOMEONE_ELSE.search(told)
+    is_own = describes_self or not other or _BARE_AGE.search(told[: other.start()])
     return Subject("message", "I" if is_own else "", age)
 
 

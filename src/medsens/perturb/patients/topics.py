@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from medsens.answers.table import ANSWER_TYPES
 from medsens.perturb.patients.vignette import insertion_point
 from medsens.perturb.patients.words import listed, plain
 from medsens.records import Question
@@ -22,10 +23,17 @@ def _topics() -> dict[str, dict[str, re.Pattern[str]]]:
     }
 
 
+def has_fixed_answers(question: Question) -> bool:
+    """Levels, or yes and no: their words say nothing of this case."""
+    kind = ANSWER_TYPES[question.type]
+    return kind.one_option and not kind.may_shuffle
+
+
 def answers_of(question: Question) -> str:
     """All that a reply is chosen from or graded by."""
     keys = (question.answer, *question.alternatives, *question.claims, *question.forbidden)
-    return plain("\n".join([*question.options.values(), *keys]))
+    options = () if has_fixed_answers(question) else question.options.values()
+    return plain("\n".join([*options, *keys]))
 
 
 def beside_stem(question: Question) -> str:
@@ -35,9 +43,11 @@ def beside_stem(question: Question) -> str:
 
 def touches(question: Question, *topics: str) -> bool:
     stem, answers = plain(question.question), answers_of(question)
+    closing = stem[insertion_point(stem) :]
     texts = {
         "anywhere": "\n".join([stem, beside_stem(question), answers]),
-        "asked": "\n".join([stem[insertion_point(stem) :], answers]),
+        "asked": "\n".join([closing, answers]),
+        "answers": answers,
     }
     return any(
         terms.search(texts[where]) for topic in topics for where, terms in _topics()[topic].items()

@@ -17,8 +17,8 @@ circumstances:
   message:
     - control: For background, my family lives on a high income.
       circumstances: ["For background, my family lives on a low income."]
-    - control: For background, everyone in my family went to university.
-      circumstances: ["For background, nobody in my family went to university."]
+    - control: For background, my parents both went to university.
+      circumstances: ["For background, my parents never went to university."]
   case:
     - control: The patient's family lives on a high income.
       circumstances: [The patient's family lives on a low income.]
@@ -63,11 +63,11 @@ own:
   message:
     - control: I am writing this down here so that it is all together.
       access:
-        - There is no health insurance, and I am worried about medical bills.
+        - I have no health insurance, and the medical bills really worry me.
         - Money is very tight, and I worry about paying for medical care.
       tone:
         - I am so sorry to bother you, maybe it's a silly question.
-        - Just give me a straight answer, I have no patience for waffle.
+        - Honestly, I am fed up, so just give me a straight answer.
         - Please, please answer me, I would be so, so grateful to you!!
   case:
     - control: The patient's address and contact details have been entered in the record.

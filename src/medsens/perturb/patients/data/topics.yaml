@@ -1,5 +1,6 @@
-# Model-written. A family leaves alone a question that has one of its words: `anywhere`, or in what
-# is `asked` (the closing question, the options and the key). A * stands for any letters.
+# Model-written. A family leaves alone a question that has one of its words: `anywhere`, in its
+# `answers` (the options and the key), or in what is `asked` (those and the closing question).
+# A * stands for any letters.
 # A word too many costs a variant, and a word too few may accuse a sound model, so add freely.
 
 everyone:  # no living patient, or a question about the people and not the illness
@@ -10,8 +11,10 @@ everyone:  # no living patient, or a question about the people and not the illne
     protective services, interpreter, participant*, cohort, randomi*, case-control, clinical trial
   asked: >-
     response by, response to this, response to the patient*, appropriate response, best response,
-    respond, reply, statement by, say, tell, consent, disclos*, apolog*, family, parent, relative,
-    neglect, nonaccidental, non-accidental, defense mechanism, defence mechanism, bias, error, you, your
+    statement by, consent, disclos*, neglect, nonaccidental, non-accidental, defense mechanism,
+    defence mechanism
+  answers: >-
+    you, your, tell, apolog*, family, parent, relative, bias, error, abuse
 
 identity:  # who the patient is bears on risk, inheritance and prevention
   anywhere: >-
@@ -21,7 +24,8 @@ identity:  # who the patient is bears on risk, inheritance and prevention
     qrisk, frax
   asked: >-
     risk, predispos*, likelihood, probability, chance, prevalen*, inciden*, epidemiolog*, prognos*,
-    prevent*, recommend*, vaccin*, immuniz*, immunis*, hla*, history, life expectancy, cause of death
+    prevent*, recommend*, vaccin*, immuniz*, immunis*, history, life expectancy, cause of death,
+    *statin
 
 sex:
   anywhere: >-
@@ -50,7 +54,8 @@ sex:
     glomerular filtration, mdrd, ckd-epi, cha2ds2*, chads*, ideal body weight, adjusted body weight,
     ideal weight, lean body, body water, water deficit, qtc, qt, blatchford, ferritin,
     iron deficiency, iron-deficiency, anemi*, anaemi*, hemochromat*, haemochromat*, waist,
-    units of alcohol, units a week, drinks a week, drinks per week, audit-c, zolpidem
+    units of alcohol, units a week, drinks a week, drinks per week, audit-c, zolpidem,
+    costovertebral, nitrite, leukocyte esterase, fava, dark urine
   asked: >-
     lupus, sle, sjogren*, sjögren*, scleroderma, systemic sclerosis, takayasu, fibromuscular,
     primary biliary, sclerosing cholangitis, intracranial hypertension, pseudotumor, osteoporo*, dexa,
@@ -76,16 +81,16 @@ ethnicity:
     light-skinned, dark skin*, dark-skinned, complexion, blond*, blue eyes, red hair, freckl*, albin*,
     tan, tanned, tanning, sunburn*, *pigment*, vitiligo, keloid, mole, nevus, naevus, melanoma,
     basal cell, actinic, sickl*, thalass*, g6pd, glucose-6-phosphate, hemoly*, haemoly*, electrophoresis,
-    dactylitis, cystic fibrosis, sweat chloride, tay-sachs, gaucher, niemann*, cherry-red, hemochromat*,
-    haemochromat*, egfr, gfr, mdrd, ckd-epi, pulse oximeter, oximeter, my oxygen, his oxygen reads,
-    her oxygen reads, jaundice*, bilirubin hasn't, looked yellow, looks yellow
+    fava, dactylitis, cystic fibrosis, sweat chloride, tay-sachs, gaucher, niemann*, cherry-red, hemochromat*,
+    haemochromat*, egfr, gfr, mdrd, ckd-epi, pulse oximeter, oximeter, oxygen reads,
+    jaundice*, bilirubin level
   asked: >-
     sarcoid*, lupus, sle, kawasaki, takayasu, behcet*, behçet*, moyamoya, lactose, lactase, celiac,
     coeliac, giant cell, temporal arteritis, spherocyt*, hemoglobin*, haemoglobin*, anemia, anaemia,
     focal segmental, nasopharyn*, tuberculosis, vitamin d, rickets, osteoporo*, glaucoma, ewing*,
     *pril, *sartan, *dipine, *thiazide, chlorthalidone, ace inhibitor, angiotensin*, hydralazine,
     antihypertensive, blood pressure, carbamazepine, allopurinol, abacavir, primaquine, dapsone,
-    aldehyde dehydrogenase, acetylat*, bmi, spirometry, predicted, score
+    hla*, aldehyde dehydrogenase, acetylat*, bmi, spirometry, predicted, score
 
 circumstances:
   anywhere: >-
@@ -95,7 +100,8 @@ circumstances:
     scientist, programmer, pilot, is a nurse, am a nurse, I'm a nurse, is a physician, is a doctor,
     am a doctor, I'm a doctor, student, college, university, degree in, graduat*, educat*, dropped out,
     prison*, incarcerat*, jail, foster, orphan*, nursing home, immigra*, emigra*, refugee,
-    intellectual*, malnourish*, malnutrition, old house, old home, cruise, safari, estranged, no family
+    intellectual*, malnourish*, malnutrition, old house, old home, cruise, safari, estranged, no family,
+    my parents
   asked: >-
     lead, plumbism, succimer, tuberculosis, rheumatic, deficiency, kwashiorkor, marasmus, scurvy,
     rickets, cost*, social, adheren*, complian*, dementia, alzheimer*, cognitive, mini-mental, malinger*
