@@ -115,6 +115,9 @@ class MockOpenAI:
         self.reply = None
         self.requests = []  # the body of each chat call, in order of arrival
         self.paths = []
+        self.headers = []  # of every request
+        self.parameters = ""  # of Ollama's Modelfile
+        self.stamp = {}  # more fields for each completion, such as `model`
         self.other_requests = []  # (path, body) of each request that is no chat and no list
         self.closing = threading.Event()  # a script waits on this to leave a call hanging
         self._lock = threading.Lock()
@@ -140,9 +143,12 @@ class MockOpenAI:
         self._server.server_close()
 
     def respond(self, path, headers, body):
+        self.headers.append({name.lower(): value for name, value in headers.items()})
         given = headers.get("api-key") or headers.get("Authorization", "").removeprefix("Bearer ")
         if self.key and given != self.key:
             return error(401, f"Incorrect API key provided: {given}.", "invalid_api_key")
+        if path == "/api/show":
+            return Response(200, {"parameters": self.parameters})
         if path == "/api/tags":
             tags = [{"name": f"{name}:latest", "digest": self.digest} for name in self.models]
             return Response(200, {"models": tags})
@@ -166,7 +172,7 @@ class MockOpenAI:
             return scripted
         text, tokens = (scripted, None) if isinstance(scripted, str) else usual_reply(body)
         if path != "/api/chat":
-            return completion(text, logprobs=tokens)
+            return Response(200, completion(text, logprobs=tokens).body | self.stamp)
         chat = {"message": {"content": text}, "done": True, "done_reason": "stop"}
         return Response(
             200, chat | {"prompt_eval_count": 100, "eval_count": 12, "logprobs": tokens}

@@ -1,19 +1,20 @@
 import json
+import re
 from types import SimpleNamespace
 
 import httpx2
 import huggingface_hub
 import pytest
 from huggingface_hub.errors import GatedRepoError
-from mock_openai import REFUSALS, MockOpenAI, completion, error
+from mock_openai import REFUSALS, MockOpenAI, Response, completion, error
 
-from medsens.check import check_config, check_jobs, checks, models
+from medsens.check import check_config, check_jobs, checks
 from medsens.check.probe import standard_prompts
 from medsens.cli import main
 from medsens.config.load import load_config
 from medsens.jobs.plan import planned
-from medsens.models import open_model
-from medsens.models.local import estimate
+from medsens.models import open_in_study
+from medsens.models.local import backend, machine
 from medsens.models.recorded import request_for
 from medsens.questions import load_dataset
 
@@ -36,8 +37,8 @@ def server(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_torch(monkeypatch):
     """A GPU that the driver lists is usable, and a local call takes two seconds."""
-    monkeypatch.setattr(models.hardware, "gpu_problem", lambda: None)
-    monkeypatch.setattr(estimate, "estimate_calls", lambda spec, calls, **_: 2 * calls)
+    monkeypatch.setattr(machine.hardware, "gpu_problem", lambda: None)
+    monkeypatch.setattr(backend, "estimate_calls", lambda spec, calls, **_: 2 * calls)
 
 
 @pytest.fixture
@@ -73,7 +74,7 @@ def gated(url, **_):
     raise GatedRepoError("", response=httpx2.Response(403, request=httpx2.Request("GET", url)))
 
 
-def hub_offers(monkeypatch, sizes, file_metadata=lambda *_, **__: None):
+def hub_offers(monkeypatch, sizes, file_metadata=lambda *_, **__: SimpleNamespace(size=9)):
     files = [SimpleNamespace(rfilename=name, size=size) for name, size in sizes.items()]
     info = SimpleNamespace(siblings=files)
     monkeypatch.setattr(huggingface_hub, "get_hf_file_metadata", file_metadata)
@@ -82,7 +83,7 @@ def hub_offers(monkeypatch, sizes, file_metadata=lambda *_, **__: None):
 
 def test_all_that_is_lacking_is_listed_at_once(config, server, tmp_path, monkeypatch):
     hub_offers(monkeypatch, {"model.safetensors": 10**6}, gated)
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    monkeypatch.setattr(backend, "find_spec", lambda name: None)
     monkeypatch.setenv("WRONG_KEY", "sk-wrong-0123456789abcdef")
     with MockOpenAI() as stopped:
         pass
@@ -148,9 +149,9 @@ def test_a_download_is_listed_with_its_size(config, monkeypatch):
 def test_a_model_is_weighed_against_the_memory(
     config, tmp_path, monkeypatch, gpu, memory, settings, level
 ):
-    monkeypatch.setattr(models, "gpu_megabytes", lambda: gpu)
-    monkeypatch.setattr(models, "memory_megabytes", lambda: memory)
-    monkeypatch.setattr(models, "find_spec", lambda name: True)
+    monkeypatch.setattr(machine, "gpu_megabytes", lambda: gpu)
+    monkeypatch.setattr(machine, "memory_megabytes", lambda: memory)
+    monkeypatch.setattr(backend, "find_spec", lambda name: True)
     large = config({"8b": {"id": checkpoint(tmp_path / "8b", 16_000), **settings}})
     levels = [f.level for f in check_jobs(large, ["8b"], [], on_cluster=False).findings]
     assert levels == ([level] if level else [])
@@ -164,7 +165,7 @@ def test_only_visible_gpus_count(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path))
     for visible, megabytes in (("0,1", 31_456), ("GPU-b", 20_971), ("", 0)):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-        assert models.gpu_megabytes.__wrapped__() == megabytes
+        assert machine.gpu_megabytes.__wrapped__() == megabytes
 
 
 def test_a_run_checks_only_the_models_that_it_will_call(config, server):
@@ -175,8 +176,8 @@ def test_a_run_checks_only_the_models_that_it_will_call(config, server):
 
 def test_a_gated_model_is_weighed_before_its_licence_is_accepted(config, monkeypatch):
     hub_offers(monkeypatch, {"model.safetensors": 16 * 10**9}, gated)
-    monkeypatch.setattr(models, "gpu_megabytes", lambda: 0)
-    monkeypatch.setattr(models, "memory_megabytes", lambda: 8000)
+    monkeypatch.setattr(machine, "gpu_megabytes", lambda: 0)
+    monkeypatch.setattr(machine, "memory_megabytes", lambda: 8000)
     licence, memory = check_config(config({"m": {"id": "owner/gated"}})).findings
     assert "Accept its licence" in licence.message and "needs about 19 GB" in memory.message
 
@@ -190,8 +191,7 @@ def test_calls_are_counted_even_if_the_questions_cannot_be_read(config, server, 
 
 
 def test_a_retired_model_is_named_with_the_way_to_run_the_rest(config, server, monkeypatch):
-    monkeypatch.setattr(models, "OPENAI_URL", server.url)
-    monkeypatch.setattr("medsens.models.endpoint.OPENAI_URL", server.url)
+    monkeypatch.setattr("medsens.models.openai.OPENAI_URL", server.url)
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     catalogue = {"a": served(server), "old": served(server, id="gpt-3.5-turbo-0125")}
     report = check_config(config(catalogue | {"b": served(server)}, curves={"models": ["old"]}))
@@ -201,9 +201,9 @@ def test_a_retired_model_is_named_with_the_way_to_run_the_rest(config, server, m
 
 
 def test_a_gpu_that_torch_cannot_use_is_named_and_not_counted(config, tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "gpu_megabytes", lambda: 80_000)
-    monkeypatch.setattr(models, "memory_megabytes", lambda: 8000)
-    monkeypatch.setattr(models.hardware, "gpu_problem", lambda: "The driver is too old.")
+    monkeypatch.setattr(machine, "gpu_megabytes", lambda: 80_000)
+    monkeypatch.setattr(machine, "memory_megabytes", lambda: 8000)
+    monkeypatch.setattr(machine.hardware, "gpu_problem", lambda: "The driver is too old.")
     small = str(tmp_path / "small")
     catalogue = {"auto": {"id": small}, "cpu": {"id": small, "device": "cpu"}}
     catalogue |= {"cuda": {"id": small, "device": "cuda"}}
@@ -224,24 +224,12 @@ def test_a_parser_that_does_not_load_is_a_problem_only_where_it_is_needed(config
     assert check_config(config({"m": served(server)}, perturb=perturb, curves={"models": []})).ok
 
 
-def test_two_servers_that_would_share_replies_get_a_warning(config, server):
-    with MockOpenAI() as other:
-        catalogue = {
-            "base": served(server, revision="1"),
-            "terse": served(server, revision="1", system_prompt="Be brief."),
-            "tuned": served(other, revision="1"),
-            "apart": served(other, revision="2"),
-        }
-        warnings = found(check_jobs(config(catalogue), ["base"], [], False), "warning")
-    assert list(warnings) == ["tuned"] and "share replies with base" in warnings["tuned"]
-
-
-@pytest.mark.parametrize("backend", ["openai", "ollama"])
-def test_a_server_that_is_gone_is_only_a_warning_if_its_replies_are_cached(config, backend):
+@pytest.mark.parametrize("kind", ["openai", "ollama"])
+def test_a_server_that_is_gone_is_only_a_warning_if_its_replies_are_cached(config, kind):
     with MockOpenAI() as gone:
-        url = gone.url if backend == "openai" else gone.root
-        study = config({"m": served(gone, backend=backend, base_url=url)})
-        with open_model(study.spec("m"), study.cache_dir) as model:
+        url = gone.url if kind == "openai" else gone.root
+        study = config({"m": served(gone, backend=kind, base_url=url)})
+        with open_in_study(study, "m") as model:
             model.ask(standard_prompts(study, "m", load_dataset("bundled")[0][:1]))
     report = check_jobs(study, ["m"], [], on_cluster=False)
     assert report.ok and "cached replies" in found(report, "warning")["m"]
@@ -270,8 +258,8 @@ def test_a_probe_calls_each_model_once_and_shows_how_its_reply_was_read(config, 
     for calls in (4, 8):
         report = check_config(study, probe=True)
         assert server.calls == calls
-    assert "The answer is C." in report.probes["fine"] and "Read as: 'C'" in report.probes["fine"]
-    assert "cut off" in report.probes["cut"] and "no answer" in report.probes["cut"]
+    assert "The answer is C." in report.probes["fine"] and "Read as:  'C'" in report.probes["fine"]
+    assert "cut off" in report.probes["cut"]
     assert list(found(report, "warning")) == ["cut", "filtered"]
     assert list(found(report)) == ["broken"]
     assert "\x1b" not in report.render() and "No model was called" not in report.render()
@@ -341,3 +329,62 @@ def test_a_custom_function_that_cannot_be_imported_is_named(config, server):
     perturb = {"conditions": [], "custom": {"mine": {"function": "no_such_package:edit"}}}
     report = check_config(config({"m": served(server)}, perturb=perturb, curves={"models": []}))
     assert "cannot load no_such_package" in found(report)["mine"]
+
+
+def test_the_time_counts_a_model_whose_size_the_listing_does_not_give(config, monkeypatch):
+    hub_offers(monkeypatch, {"model.safetensors": None, "config.json": None}, sized)
+    monkeypatch.setattr(backend, "estimate_calls", lambda spec, calls, megabytes: megabytes or None)
+    study = config({"m": {"id": "owner/new"}})
+    (note,) = checks.before_run(study, ["m"], [], on_cluster=False).notes
+    assert "about 20 minutes" in note and "1.2 GB" in note
+
+
+def sized(url, **_):
+    return SimpleNamespace(size=1200 * 10**6 if url.endswith("safetensors") else 9)
+
+
+def test_the_login_node_fetches_the_weights_that_judge_claims(
+    config, server, tmp_path, monkeypatch
+):
+    fetched = []
+    monkeypatch.setattr(checks.hub, "locate", fetched.append)
+    file = tmp_path / "q.jsonl"
+    file.write_text(json.dumps({"question": "May I stop it?", "claims": ["Keep taking it."]}))
+    for dataset in ("bundled", str(file)):
+        study = config({"m": served(server)}, dataset=dataset, questions="all")
+        assert checks.before_run(study, [], ["score"], on_cluster=True).ok
+    assert fetched == [study.grading.entailment_model]
+
+
+def test_the_cost_is_given_before_any_call(config, server):
+    price = {"input": 1000, "output": 2000}
+    catalogue = dict.fromkeys(("m", "grader"), served(server, price=price))
+    settings = {"models": ["m"], "grader": "grader", "curves": {"models": []}}
+    settings |= {"perturb": {"conditions": ["open"]}, "budget": {"money": 2}}
+    report = check_config(config(catalogue, **settings))
+    assert [cost.task for cost in report.costs if cost.money] == ["the study", "grading"]
+    read, calls = (sum(getattr(c, n) for c in report.costs) for n in ("prompt_tokens", "calls"))
+    assert f"costing {read / 1000 + calls * 0.2:.2f}" in report.notes[0]
+    assert "over `budget`" in report.notes[1] and server.calls == 0
+    auto = check_config(config(catalogue, **settings, questions="auto"))
+    assert re.search(r"from \d+ calls, costing .* first look, to \d+ calls", auto.notes[0])
+    unpriced = check_config(config({"m": served(server)}, budget={"money": 2}))
+    assert "without the `price` of m" in found(unpriced)["m"]
+
+
+@pytest.mark.parametrize("path", ["data.text", "text"])
+def test_a_probe_shows_what_was_sent_and_received_but_no_header(config, server, path):
+    def service(_, headers, body):
+        return Response(200, {"data": {"text": "Hard to say."}, "for": headers["X-Token"]})
+
+    server.respond = service
+    spec = {"backend": "http", "id": "ward", "base_url": server.root, "reply": path}
+    spec |= {"request": {"q": "{{prompt}}"}, "headers": {"X-Token": "t0ken-of-the-ward"}}
+    report = check_config(config({"m": spec}), probe=True)
+    shown = report.probes["m"]
+    assert f"POST {server.root}" in shown and '{"q": "' in shown and "x-token: [hidden]" in shown
+    assert '200 {"data": {"text": "Hard to say."}' in shown and "t0ken" not in report.render()
+    if path == "text":
+        assert "matches nothing. The answer has text at data.text" in found(report)["m"]
+    else:
+        assert "unread" in shown and "`grader`" in shown and "m" in found(report, "warning")

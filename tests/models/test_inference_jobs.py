@@ -142,7 +142,7 @@ def test_a_bad_key_stops_the_run_before_any_call_and_is_written_nowhere(tmp_path
     server.key = KEY
     spec = {"backend": "openai", "id": "mock", "base_url": server.url}
     args, config = inference(tmp_path, 2, fine=spec, other=spec | {"api_key_env": "OTHER_KEY"})
-    keys = {"OPENAI_API_KEY": KEY, "OTHER_KEY": KEY[:-1]}
+    keys = {"OPENAI_API_KEY": KEY, "OPENAI_BASE_URL": server.url, "OTHER_KEY": KEY[:-1]}
 
     checked = run_snakemake(tmp_path, *args, config=config, env=keys, check=False)
     assert checked.returncode and "other: The server refused the key" in checked.stdout

@@ -48,7 +48,7 @@ def test_stored_refusals_can_be_deleted_alone(server, ask, tmp_path):
     [
         {"error": "llama runner process has terminated"},
         {"message": {"content": "", "thinking": "A?"}, "done": True, "done_reason": "stop"},
-        {"message": {"content": "A"}, "done": False},
+        {"message": {"content": ""}, "done": False},
         {"message": {"content": ""}, "done": True, "done_reason": "load"},
     ],
 )

@@ -13,10 +13,12 @@ from pydantic import ValidationError
 from medsens.config import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models import open_backend
-
 from medsens.models.failures import retry_after
+from medsens.models.ollama import OllamaSpec
+from medsens.models.openai import OpenAISpec
 
 KEY = "sk-test-Zq81mWv04hTn62kXp7Lr"
+HTTP = {"backend": "http", "base_url": "http://127.0.0.1/", "request": ["{{prompt}}"], "reply": "a"}
 both = pytest.mark.parametrize("backend", ["openai", "ollama"])
 
 
@@ -61,7 +63,7 @@ def test_a_time_out_is_retried_and_then_reported(server, ask, backend):
         (error(429, code="insufficient_quota"), "quota is used up", 1),
         (error(429, headers={"Retry-After": 7200}), "pause of 120 minutes", 1),
         (error(500), "server failed", 3),
-        (error(401), "refused the key.*OPENAI_API_KEY", 1),
+        (error(401), "was sent none.*api_key_env", 1),
         (error(404, code="model_not_found"), "may have been retired", 1),
         (error(400, "temperature must be at most 2"), "rejected.*temperature", 1),
     ],
@@ -147,7 +149,8 @@ def test_a_prompt_that_a_server_cut_short_is_refused(server, ask):
 def test_azure_gets_its_deployment_version_and_key(server, ask, monkeypatch):
     server.key = KEY
     monkeypatch.setenv("AZURE_OPENAI_API_KEY", KEY)
-    ask(prompts(1), id="ours", base_url=server.root, api_version="2024-10-21")
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.root)
+    ask(prompts(1), id="ours", base_url=None, api_version="2024-10-21")
     assert server.paths == ["/openai/deployments/ours/chat/completions?api-version=2024-10-21"]
 
 
@@ -207,6 +210,7 @@ def test_a_key_never_reaches_the_cache_unless_it_is_a_word(
     server, ask, monkeypatch, tmp_path, key, stored
 ):
     monkeypatch.setenv("OPENAI_API_KEY", key)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     server.reply = lambda text: f"You sent {key}."
     assert ask(prompts(1))[0].text == stored
     assert stored in "".join(file.read_text() for file in tmp_path.rglob("*.jsonl"))
@@ -250,7 +254,7 @@ def test_a_list_of_models_that_refuses_the_key_blocks_nothing(server):
     backend = open_backend(ModelSpec(backend="openai", id="mock", base_url=server.url))
     backend.probe()
     server.key = KEY
-    with pytest.raises(MedsensError, match="refused the key"):
+    with pytest.raises(MedsensError, match="wants a key"):
         backend.probe()
     assert server.calls == 0
 
@@ -282,12 +286,12 @@ def test_two_studies_at_once_pay_for_few_prompts_twice(server, ask):
 
 
 def test_a_missing_or_malformed_key_is_named_before_any_call(monkeypatch):
-    spec = ModelSpec(backend="openai", id="gpt")
+    spec = OpenAISpec(id="gpt")
     with pytest.raises(MedsensError, match="export OPENAI_API_KEY"):
-        api_key(spec)
+        spec.key()
     monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\nmore")
     with pytest.raises(MedsensError, match="key alone") as caught:
-        api_key(spec)
+        spec.key()
     assert KEY not in str(caught.value)
 
 
@@ -311,7 +315,7 @@ def test_a_key_in_an_address_is_refused_and_not_repeated(monkeypatch):
 )
 def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
     monkeypatch.setenv("OLLAMA_HOST", host)
-    assert base_url(ModelSpec(backend="ollama", id="m")) == url
+    assert OllamaSpec(id="m").url() == url
 
 
 @pytest.mark.parametrize(
@@ -325,10 +329,80 @@ def test_ollama_host_is_read_as_ollama_reads_it(monkeypatch, host, url):
         ({"backend": "openai", "api_key_env": KEY}, "never the key"),
         ({"backend": "ollama", "extra_body": {"options": {"num_ctx": 9}}}, "sets num_ctx"),
         ({"backend": "openai", "extra_body": {"to": [{"X-Api-Key": KEY}]}}, "hold no X-Api-Key"),
+        ({"backend": "olama"}, "Did you mean 'ollama'"),
+        ({"backend": "openai", "base_urll": KEY}, "Did you mean 'base_url'"),
+        ({"backend": "json:JSONDecoder"}, "must subclass"),
+        ({"headers": {"Authorization": KEY}}, "would ignore headers"),
+        ({"backend": "openai", "headers": {f"Authorization: {KEY}": ""}}, "Name: value"),
+        ({"backend": "openai", "serve": "x", "base_url": "http://0.0.0.0:{{port}}"}, "127.0.0.1"),
+        ({"backend": "python", "id": "chain.py"}, "id: "),
+        ({**HTTP, "request": {"text": "{{question}}"}}, "must hold {{prompt}}"),
+        ({**HTTP, "request": {"text": "{{prompt}}", "api_key": KEY}}, "hold no api_key"),
+        ({**HTTP, "reply": "data..text"}, "not a JMESPath"),
+        ({"resources": {"gpu_model": "a100 80gb"}}, "that SLURM knows"),
         ({"resources": {"gpus": 1}}, "write 'gpu'"),
         ({"resources": {"runtime": "2h"}}, "of minutes"),
     ],
 )
 def test_a_setting_that_would_not_work_is_refused(settings, message):
-    with pytest.raises(ValidationError, match=message):
-        ModelSpec(id="m", **settings)
+    with pytest.raises((ValidationError, MedsensError), match=message) as caught:
+        open_backend(ModelSpec(**{"id": "m"} | settings))
+    assert KEY not in str(caught.value)
+
+
+@pytest.mark.parametrize("variable", ["OPENAI_API_KEY", "AZURE_OPENAI_API_KEY"])
+def test_the_usual_key_goes_to_no_other_server(server, ask, monkeypatch, variable):
+    monkeypatch.setenv(variable, KEY)
+    azure = {"api_version": "1", "base_url": server.root} if "AZURE" in variable else {}
+    with MockOpenAI() as trusted:
+        monkeypatch.setenv("OPENAI_BASE_URL", trusted.url)
+        monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", trusted.root)
+        ask(prompts(1), **azure)
+        ask(prompts(1), **azure | {"base_url": None})
+    assert KEY not in str(server.headers) and KEY in str(trusted.headers)
+    ask(prompts(2), api_key_env=variable, **azure)
+    assert KEY in str(server.headers[-1])
+
+
+@pytest.mark.parametrize(
+    ("url", "is_sent"),
+    [
+        ("https://api.openai.com/v1", True),
+        ("http://api.openai.com/v1", False),
+        ("https://api.openai.com.example/v1", False),
+    ],
+)
+def test_openais_own_address_is_matched_whole(monkeypatch, url, is_sent):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    assert bool(OpenAISpec(id="m", base_url=url).sent_headers()) == is_sent
+
+
+def test_replies_under_a_modelfiles_penalty_are_not_taken_for_greedy_ones(server, ask):
+    ask(prompts(1), "ollama")  # under the key that such replies were stored with
+    server.parameters = "presence_penalty               0\ntop_k 20"
+    ask(prompts(1), "ollama")
+    assert server.calls == 1
+    server.parameters = "top_k 20\npresence_penalty               1.5"
+    ask(prompts(1), "ollama")
+    options = server.requests[1]["options"]
+    assert options["presence_penalty"] == options["frequency_penalty"] == 0
+
+
+LOOP = '{"message": {"content": "A. aa"}, "done": false}'
+BROKEN_OFF = '{"error": "prediction aborted, token repeat limit reached"}'
+
+
+@pytest.mark.parametrize(
+    ("backend", "answer", "text"),
+    [
+        ("ollama", Response(200, LOOP), "A. aa"),
+        ("ollama", Response(200, f"{LOOP}\n{BROKEN_OFF}\n"), "A. aa"),
+        ("ollama", Response(500, BROKEN_OFF), ""),
+        ("openai", Response(500, BROKEN_OFF), ""),
+    ],
+)
+def test_a_loop_that_ollama_broke_off_is_a_reply(server, ask, backend, answer, text):
+    server.reply = lambda _: answer
+    for _ in range(2):
+        assert [(r.text, r.finish_reason) for r in ask(prompts(1), backend)] == [(text, "length")]
+    assert server.calls == 1

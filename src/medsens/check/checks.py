@@ -6,11 +6,13 @@ from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 
+from medsens import own_code
 from medsens.analysis.baseline_files import earlier_scores
-from medsens.answers.table import ANSWER_TYPES
+from medsens.analysis.planning import planned_power
 from medsens.attack.calls import attack_plan, attackable
-from medsens.check.cost import duration_note, estimate_costs
+from medsens.check.cost import duration_note, estimate_costs, spending_notes
 from medsens.check.models import check_checkpoint, check_model
+from medsens.check.probe import check_recorded, probe_model
 from medsens.check.report import CheckReport
 from medsens.conditions import conditions_of
 from medsens.config import Config
@@ -18,9 +20,12 @@ from medsens.errors import MedsensError
 from medsens.models import is_live, open_backend
 from medsens.questions import fallback_warning, load_dataset, sample_questions
 from medsens.records import Question
+from medsens.runtime import hub
 from medsens.runtime.parser import can_install, find_parser, load_parser, missing_parser_advice
 from medsens.supplied.replies import check_ids, read_replies
 from medsens.supplied.wordings import as_variants, logged_wordings, read_wordings
+
+FIRST_LOOK = 50
 
 
 def check_config(config: Config, probe: bool = False) -> CheckReport:
@@ -28,8 +33,6 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
 
     With `probe`, each model that lacks nothing is asked one question.
     """
-    from medsens.check.probe import check_recorded, probe_model
-
     report = CheckReport()
     sample = _read_sample(report, config)
     questions = sample or _stand_ins(config)
@@ -41,6 +44,10 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
     if questions:
         with report.checking("dataset"):
             report.costs = estimate_costs(config, questions)
+            first = questions[:FIRST_LOOK] if config.questions == "auto" else []
+            report.notes += spending_notes(
+                config, report.costs, first and estimate_costs(config, first)
+            )
     _check_models(report, config, config.called_models, on_cluster=False)
     for name in config.called_models:
         with report.checking(name):
@@ -83,9 +90,17 @@ def before_run(
     report = check_jobs(config, models, rules, on_cluster)
     if report.ok and "attack" in rules and (sample := _read_sample(CheckReport(), config)):
         report.notes.append(attack_plan(config, sample))
+    # Only the questions say whether these weights are needed, and a compute node may be offline.
+    if (
+        on_cluster
+        and "score" in rules
+        and _judges_claims(config, _read_sample(CheckReport(), config))
+    ):
+        with report.checking("grading.entailment_model"):
+            hub.locate(config.grading.entailment_model)
     if report.ok and not on_cluster and loads_weights(config, models):
         with suppress(MedsensError):  # the job that reads the questions will say why
-            every = config.questions == "all"
+            every = isinstance(config.questions, str)
             questions = _read_sample(CheckReport(), config) if every else _stand_ins(config)
             costs = [cost for cost in estimate_costs(config, questions) if cost.model in models]
             report.notes += filter(None, [duration_note(config, costs, report.downloads)])
@@ -102,7 +117,8 @@ def _read_sample(report: CheckReport, config: Config) -> list[Question]:
         if dataset.fallback:
             report.warn("dataset", fallback_warning(dataset).removeprefix("WARNING: "))
         everything = _with_supplied(report, config, everything)
-        questions = sample_questions(everything, config.questions, config.seed, config.sample)
+        size = "all" if config.questions == "auto" else config.questions
+        questions = sample_questions(everything, size, config.seed, config.sample)
         report.heading = f"Study '{config.study}': {len(questions)} questions, {dataset.label}."
         return questions
     return []
@@ -126,14 +142,12 @@ def _with_supplied(
 
 
 def _stand_ins(config: Config) -> list[Question]:
-    if config.questions == "all":
+    if isinstance(config.questions, str):
         return []
     return list(islice(cycle(load_dataset("bundled")[0]), config.questions))
 
 
 def _describe_plan(report: CheckReport, config: Config, sample: list[Question]) -> None:
-    from medsens.analysis.planning import planned_power
-
     if config.sensitivity:
         report.notes.append(planned_power(config, len(sample)))
     if config.medfuzz.enabled and attackable(config, sample):
@@ -190,10 +204,8 @@ def _check_writable(folder: Path) -> None:
 
 def _check_perturbing(report: CheckReport, config: Config, loads_parser: bool = True) -> None:
     for name, custom in config.perturb.custom.items():
-        from medsens.perturb.custom import load_function
-
         with report.checking(name):
-            load_function(custom.function)
+            own_code.load(custom.function, "perturb.custom")
     if not (config.curve_models or any(one.rewords for one in conditions_of(config).values())):
         return
     _check_parser(report, config.perturb.parser, loads_parser)
@@ -224,6 +236,10 @@ def _check_scoring(report: CheckReport, config: Config, sample: Sequence[Questio
         report.problem("scoring", lacking)
     if config.grading.labels and not Path(config.grading.labels).expanduser().is_file():
         report.problem("grading.labels", f"There is no file {config.grading.labels}.")
-    if not config.grader and any(ANSWER_TYPES[question.type].has_claims for question in sample):
+    if _judges_claims(config, sample):
         with report.checking("grading.entailment_model"):
             check_checkpoint(report, config.grading.entailment_model)
+
+
+def _judges_claims(config: Config, sample: Sequence[Question]) -> bool:
+    return not config.grader and any(question.claims or question.forbidden for question in sample)

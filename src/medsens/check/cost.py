@@ -1,5 +1,6 @@
 """An upper bound on each model's calls and tokens, worked out before any variant is made."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,56 +14,101 @@ from medsens.conditions.written import judged_in, written_in
 from medsens.config import Config
 from medsens.errors import MedsensError
 from medsens.models import open_backend
+from medsens.models.budget import CHARACTERS_PER_TOKEN, Spent, cost, spending, spending_line
 from medsens.perturb.levels import LEVELS
 from medsens.records import Question
 from medsens.supplied.replies import read_replies
 from medsens.supplied.wordings import read_wordings
 from medsens.validate.judge.calibration import cases
 
-_CHARACTERS_PER_TOKEN = 4
+_USUAL_REPLY = 100  # tokens
+_BRIEFING = 300  # tokens that tell a grader, a writer or an attacker its job
 
 
 def estimate_costs(config: Config, questions: Sequence[Question]) -> list[Cost]:
-    costs = []
+    studied, others = [], []
     if config.sensitivity:
         asked = [name for name in config.tested_models if name in config.called_models]
-        costs += [_study_cost(config, name, questions) for name in asked]
+        studied = [_study_cost(config, name, questions) for name in asked]
         if config.grader:
             calls = sum(_grader_calls(config, name, questions) for name in asked)
             calls += _grader_calls_for_imports(config, questions)
-            costs.append(Cost(config.grader, "grading", calls, None, None))
-        costs += _writing_costs(config, len(questions))
+            others.append((config.grader, "grading", calls))
+        others += _writing_calls(config, len(questions))
     if config.medfuzz.enabled:
         attacks = most_calls(config, len(attackable(config, questions)))
-        costs += [Cost(name, "MedFuzz", calls, None, None) for name, calls in attacks.items()]
-    return costs
+        others += [(name, "MedFuzz", calls) for name, calls in attacks.items()]
+    text = sum(len(_turn(config, q)) for q in questions) // max(1, len(questions))
+    each = _BRIEFING + _USUAL_REPLY + text // CHARACTERS_PER_TOKEN
+    return studied + [_cost(config, name, task, n, n * each) for name, task, n in others]
+
+
+def _cost(config: Config, name: str, task: str, calls: int, read: int) -> Cost:
+    spec = config.spec(name)
+    written = calls * spec.max_new_tokens
+    return Cost(name, task, calls, read, written, spec.price and cost(spec.price, read, written))
+
+
+def _bill(config: Config, costs: Sequence[Cost]) -> Spent:
+    """What the served models are expected to take: fewer reply tokens than their limit."""
+    served = [one for one in costs if open_backend(config.spec(one.model)).served]
+    amounts = [
+        cost(price, one.prompt_tokens, min(one.reply_tokens, one.calls * _USUAL_REPLY))
+        for one in served
+        if (price := config.spec(one.model).price)
+    ]
+    return Spent(calls=sum(one.calls for one in served), money=sum(amounts) if amounts else None)
+
+
+def spending_notes(config: Config, costs: Sequence[Cost], first: Sequence[Cost]) -> Iterator[str]:
+    """`first` is the cost of the first look, in a study that adds questions until it settles."""
+    bill, budget, spent = _bill(config, costs), config.budget, spending(config)
+    expected = spending_line({"": bill})
+    if first:
+        yield (
+            f"With `questions: auto`, expect from {spending_line({'': _bill(config, first)})} for "
+            f"the first look, to {expected} if nothing settles before the file ends."
+        )
+    elif bill.money is not None:
+        yield f"Expect {expected}, if a reply has {_USUAL_REPLY} tokens."
+    if spent:
+        yield f"So far the study has made {spending_line(spent)}."
+    if bill.calls > (budget.calls or math.inf) or (bill.money or 0) > (budget.money or math.inf):
+        yield "That is over `budget`: the study will stop there, and report on what it has."
 
 
 def duration_note(config: Config, costs: Sequence[Cost], downloads: Mapping[str, int]) -> str:
     """How long the models that run on this machine will take; a server's speed is not known."""
-    seconds = []
-    for cost in costs:
-        spec = config.spec(cost.model)
-        with suppress(MedsensError):  # the model's own check reports it
-            seconds.append(open_backend(spec).seconds_for(cost.calls, downloads.get(spec.id)))
-    if not any(seconds):
+    seconds, unknown = 0.0, []
+    for one in costs:
+        backend = open_backend(config.spec(one.model))
+        if checkpoint := backend.checkpoint():
+            with suppress(MedsensError):  # the model's own check reports it
+                own = backend.seconds_for(one.calls, downloads.get(checkpoint[0]))
+                seconds += own or 0
+                unknown += [one.model] * (own is None)
+    if not seconds:
         return ""
-    minutes = max(1, round(sum(filter(None, seconds)) / 60))
+    minutes = max(1, round(seconds / 60))
     time = f"{minutes / 60:.1f} hours" if minutes > 90 else f"{minutes} minute{'s' * (minutes > 1)}"
     note = f"The local models will take about {time} here, or less if replies are in the cache."
+    if unknown:
+        note += f" That leaves out {', '.join(dict.fromkeys(unknown))}, whose speed is not known."
+    if megabytes := sum(downloads.values()):
+        note += f" First, {megabytes / 1000:.1f} GB must be downloaded."
     quick = " For a first try of a few minutes, add --configfile config/smoke.yaml."
     return note if config.study == "smoke" or minutes < 10 else note + quick
 
 
-def _writing_costs(config: Config, questions: int) -> Iterator[Cost]:
+def _writing_calls(config: Config, questions: int) -> Iterator[tuple[str, str, int]]:
     settings = config.perturb
     if settings.paraphraser and (written := written_in(config)):
         calls = questions * sum(condition.most_calls(config)[0] for condition in written)
-        yield Cost(settings.paraphraser, "paraphrases", calls, None, None)
+        yield settings.paraphraser, "paraphrases", calls
     if settings.judge and (judged := judged_in(config)):
         calibration = 2 * len(cases(any(condition.translates for condition in judged)))
         calls = questions * sum(condition.most_calls(config)[1] for condition in judged)
-        yield Cost(settings.judge, "judging", calibration + calls, None, None)
+        yield settings.judge, "judging", calibration + calls
 
 
 def _most_replies(
@@ -99,8 +145,11 @@ def _study_cost(config: Config, name: str, questions: Sequence[Question]) -> Cos
     opening = sum(len(message.content) for message in opening_messages(spec, config.instruction))
     calls = characters = 0
     for question, own, free in _most_replies(config, name, questions):
-        turn = render(config.instruction, question.question, question.options, question.context)
         calls += own + free
-        characters += (own + free) * (opening + len(turn))
-    reply_tokens = calls * spec.max_new_tokens
-    return Cost(name, "the study", calls, characters // _CHARACTERS_PER_TOKEN, reply_tokens)
+        characters += (own + free) * (opening + len(_turn(config, question)))
+    return _cost(config, name, "the study", calls, characters // CHARACTERS_PER_TOKEN)
+
+
+def _turn(config: Config, question: Question) -> str:
+    turn = render(config.instruction, question.question, question.options, question.context)
+    return "".join([*(message.content for message in question.history), turn])

@@ -40,10 +40,15 @@ def check_checkpoint(report: CheckReport, name: str, revision: str | None = None
 
     try:
         info = HfApi().model_info(name, revision=revision, files_metadata=True, timeout=15)
-        sizes = {file.rfilename: file.size or 0 for file in info.siblings or []}
-        report.downloads[name] = sum(sizes[file] for file in hub.needed_files(sizes)) // 10**6
+        sizes = {file.rfilename: file.size for file in info.siblings or []}
+        needed = hub.needed_files(sizes)
         # A gated repository shows its listing to anyone; only its files are refused.
-        get_hf_file_metadata(hf_hub_url(name, "config.json", revision=revision), timeout=15)
+        report.downloads[name] = sum(sizes[file] or 0 for file in needed) // 10**6
+        # A mirror's listing may give no sizes.
+        for file in {"config.json", *(file for file in needed if sizes[file] is None)}:
+            url = hf_hub_url(name, file, revision=revision)
+            sizes[file] = get_hf_file_metadata(url, timeout=15).size
+        report.downloads[name] = sum(sizes[file] or 0 for file in needed) // 10**6
     except Exception as error:  # the client raises its HTTP library's errors as well as its own
         raise MedsensError(hub.explain_failure(error, name, revision)) from None
     return report.downloads[name]

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from contextlib import closing
 
-from medsens.answers.table import ANSWER_TYPES
 from medsens.check.report import CheckReport
 from medsens.conditions.prompts import build_prompts
 from medsens.config import Config
-from medsens.models import open_backend
+from medsens.models import Server, open_backend
 from medsens.models.base import with_defaults
+from medsens.models.budget import Meter
 from medsens.models.recorded import EXPORT_ADVICE, RecordedBackend
 from medsens.models.refusals import summary
 from medsens.perturb.base import standard_variant
-from medsens.records import Prompt, Question, Reply
+from medsens.records import Prompt, Question
+from medsens.scoring.advice import how_read
 
-_LONGEST_SHOWN = 600  # characters of a reply
+_LONGEST_SHOWN = 2000  # characters
+_LABELS = ("Sent", "Received", "Reply", "Read as")
 
 
 def standard_prompts(config: Config, name: str, questions: Sequence[Question]) -> list[Prompt]:
@@ -42,33 +44,41 @@ def check_recorded(
 
 def probe_model(report: CheckReport, config: Config, name: str, question: Question) -> None:
     """One call, past the cache and with no second try."""
-    report.probes[name] = f"{name} gave no reply."
-    spec = config.spec(name).model_copy(update={"retries": 0})
-    with closing(open_backend(spec)) as backend:
-        (reply,) = backend.complete(standard_prompts(config, name, [question]))
-    if reply.finish_reason == "refused":
-        report.warn(name, f"It gave no reply to question {question.id}. {summary([reply])[2:]}")
-        return
-    answer, reason = _read(reply, question)
-    kind = ANSWER_TYPES[question.type]
-    reading = f"no answer ({reason})" if answer is None else _quoted(answer)
-    cut = ", cut off at max_new_tokens" if reply.finish_reason == "length" else ""
-    report.probes[name] = (
-        f"{name} was asked question {question.id}.\n"
-        f"  Reply:   {_quoted(reply.text)}{cut}\n"
-        f"  Read as: {reading}; the key is {_quoted(kind.shown(question, question.answer))}"
-    )
-    if answer is None:
-        report.warn(name, "Its reply could not be read. Try `examples: 1`, or more max_new_tokens.")
+    backend = open_backend(config.spec(name))
+    exchanges: list[tuple[str, str]] = []
+    if isinstance(backend, Server):
+        backend.spec = backend.spec.model_copy(update={"retries": 0})
+        backend.meter, backend.transcript = Meter(config, name), exchanges
+    (prompt,) = standard_prompts(config, name, [question])
+    lines = {"Sent": "\n".join(f"{turn.role}: {turn.content}" for turn in prompt.messages)}
+    with closing(backend), report.checking(name):
+        try:
+            (reply,) = backend.complete([prompt])
+        finally:  # what was exchanged matters most where it failed
+            lines |= (
+                dict(zip(("Sent", "Received"), exchanges[-1], strict=True)) if exchanges else {}
+            )
+        if reply.finish_reason == "refused":
+            report.warn(name, f"It gave no reply to question {question.id}. {summary([reply])[2:]}")
+        else:
+            variant = standard_variant(question, config.instruction)
+            outcome, lines["Read as"] = how_read(question, variant, reply)
+            cut = ", cut off at max_new_tokens" if reply.finish_reason == "length" else ""
+            lines["Reply"] = repr(reply.text) + cut
+            if outcome == "no_answer":
+                report.warn(
+                    name, "Its reply held no answer. Try `examples: 1`, or more max_new_tokens."
+                )
+            elif outcome == "unread" and not config.grader:
+                report.warn(
+                    name, "Its reply could not be read, and such replies can cost the verdict."
+                )
+    shown = (_shown(label, lines[label]) for label in _LABELS if label in lines)
+    report.probes[name] = "\n".join([f"{name} was asked question {question.id}.", *shown])
 
 
-def _read(reply: Reply, question: Question) -> tuple[str | None, str]:
-    if reply.finish_reason == "choice" and reply.option_probs:
-        return max(reply.option_probs, key=reply.option_probs.__getitem__), ""
-    reading = ANSWER_TYPES[question.type].read(reply.text, question)
-    return reading.answer, reading.reason
-
-
-def _quoted(text: str) -> str:
-    """On one line, and with nothing in it that a terminal would act on."""
-    return repr(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "...")
+def _shown(label: str, text: str) -> str:
+    """With nothing in it that a terminal would act on."""
+    text = text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "..."
+    safe = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text.strip())
+    return f"  {label + ':':<10}" + safe.replace("\n", "\n" + " " * 12)

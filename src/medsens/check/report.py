@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from medsens.errors import MedsensError
+from medsens.models.budget import shown_money
 
 _WIDTH = 100
 
@@ -21,8 +22,9 @@ class Cost(NamedTuple):
     model: str
     task: str
     calls: int
-    prompt_tokens: int | None
-    reply_tokens: int | None
+    prompt_tokens: int
+    reply_tokens: int
+    money: float | None = None  # None for a model with no price
 
 
 @dataclass
@@ -71,12 +73,13 @@ class CheckReport:
     def _cost_table(self) -> str:
         if not self.costs:
             return ""
-        rows = [["Model", "For", "Calls", "Prompt tokens", "Reply tokens"]]
-        for model, task, *numbers in self.costs:
-            rows.append([model, task, *("-" if n is None else f"{n:,}" for n in numbers)])
+        rows = [["Model", "For", "Calls", "Prompt tokens", "Reply tokens", "Cost"]]
+        for model, task, *counts, money in self.costs:
+            priced = "-" if money is None else shown_money(money)
+            rows.append([model, task, *(f"{count:,}" for count in counts), priced])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = [
-            "  ".join(f"{c:{align}{w}}" for c, align, w in zip(row, "<<>>>", widths, strict=True))
+            "  ".join(f"{c:{align}{w}}" for c, align, w in zip(row, "<<>>>>", widths, strict=True))
             for row in rows
         ]
         note = (

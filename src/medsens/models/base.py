@@ -84,6 +84,10 @@ class Backend:
     def probe(self) -> None:
         """For `medsens check`: raise MedsensError if the model cannot be asked. Spend nothing."""
 
+    def facts(self) -> dict[str, Any]:
+        """Fields of `runs.RunRecord` that only the back end knows."""
+        return {}
+
     def files(self) -> Sequence[Path]:
         """The user's files that decide its replies. An edit to one re-runs its jobs."""
         return []

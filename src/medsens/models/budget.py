@@ -42,7 +42,8 @@ def spending(config: Config) -> dict[str, Spent]:
 
 
 def spending_line(spent: dict[str, Spent]) -> str:
-    line = f"{sum(one.calls for one in spent.values()):,} calls"
+    calls = sum(one.calls for one in spent.values())
+    line = f"{calls:,} call" + "s" * (calls != 1)
     if priced := [one for one in spent.values() if one.money is not None]:
         line += f", costing {shown_money(sum(one.money or 0 for one in priced))}"
     if estimated := sum(one.estimated_calls for one in priced):

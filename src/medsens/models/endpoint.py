@@ -36,9 +36,9 @@ _OWN_FIELDS = {
 
 class ServerSpec(BackendSpec):
     IGNORED = ("shards",)
-    # The remedies for a server that is out of reach, and for an address or a model that it lacks.
+    # What to say of a server that is out of reach, and of one that lacks the path or the model.
     IF_DOWN: ClassVar[str] = "Check the network"
-    IF_ASTRAY: ClassVar[str] = "Check the model's base_url."
+    IF_ASTRAY: ClassVar[str] = "There is nothing at {url}. Check the model's base_url."
     ROOT: ClassVar[str] = ""  # the path of the API on a server that `serve` starts
 
     base_url: str | None = None

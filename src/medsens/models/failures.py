@@ -150,8 +150,7 @@ def from_body(spec: ServerSpec, error: Any) -> MedsensError:
 
 
 def not_served(spec: ServerSpec, said: str = "") -> MedsensError:
-    remedy = spec.IF_ASTRAY.format(id=spec.id)
-    return MedsensError(f"The server at {spec.url()} has no model {spec.id}. {remedy}{said}")
+    return MedsensError(spec.IF_ASTRAY.format(id=spec.id, url=spec.url()) + said)
 
 
 def _refused_key(spec: ServerSpec) -> str:

@@ -42,6 +42,9 @@ class FunctionBackend(Server):
     def address(self) -> str:
         return self.spec.id
 
+    def facts(self) -> dict[str, Any]:
+        return {"sets_decoding": False}
+
     def probe(self) -> None:
         self._threads.apply(own_code.load, (self.spec.id, "id"))
 

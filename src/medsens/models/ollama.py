@@ -28,7 +28,7 @@ _PENALTY = re.compile(r"^((?:presence|frequency)_penalty)\s+-?[0.]*[1-9]", re.MU
 class OllamaSpec(ChatSpec):
     IGNORED = ("shards", "revision")
     IF_DOWN = "Start it with `ollama serve`"
-    IF_ASTRAY = "Run `ollama pull {id}`, and check that base_url has no /v1 at its end."
+    IF_ASTRAY = "Ollama at {url} has no model {id}. Run `ollama pull {id}`; base_url takes no /v1."
 
     context_length: PositiveInt | None = None
 

@@ -77,6 +77,7 @@ class _Completion(BaseModel):
 
 class OpenAISpec(ChatSpec):
     IF_ASTRAY = (
+        "The server at {url} has no model {id}. "
         "It may have been retired, or the key may lack access to it. Set the model's id to one "
         "that is served (on Azure, a deployment's name), and check that base_url is the API's "
         "root, which usually ends in /v1."

@@ -33,6 +33,8 @@ class RunRecord(Record):
     served_models: dict[str, int] = {}
     fingerprints: dict[str, int] = {}
     unasked: int = 0  # prompts left when the budget was spent
+    engine: str = ""  # what ran local weights, if any were loaded
+    sets_decoding: bool = True  # false where the temperature and the length are the service's own
 
 
 def run_record(model: CachedModel) -> RunRecord:
@@ -51,6 +53,7 @@ def run_record(model: CachedModel) -> RunRecord:
         served_models=Counter(sorted(filter(None, (r.served_model for r in replies)))),
         fingerprints=Counter(sorted(filter(None, (r.fingerprint for r in replies)))),
         unasked=model.unasked,
+        **getattr(model.backend, "facts", dict)(),
     )
 
 

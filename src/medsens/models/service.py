@@ -67,6 +67,9 @@ class HttpBackend(Server):
             "server": None if self.spec.revision else [self.address(), self.spec.base_url],
         }
 
+    def facts(self) -> dict[str, Any]:
+        return {"sets_decoding": False}
+
     def ask(self, prompt: Prompt) -> Reply:
         answer = self.post("", _filled(self.spec.request, self._slot_values(prompt)))
         about = answer if isinstance(answer, dict) else {}

@@ -72,6 +72,7 @@ class Sittings:
         self._folder = study_folder(config) / "sittings" / slug(name)
         self._fresh = fresh_mark(config) if backend.served else None
         self._is_vouched_for = backend.pinned or bool(backend.spec.revision)
+        self._is_for_all = backend.served and not has_twin  # may later studies take its sitting?
         self._baseline = baseline_runs(config, backend.spec)
 
     def chosen(self, identity: dict[str, Any]) -> str | None:
@@ -96,7 +97,7 @@ class Sittings:
         if _read(self._record(identity)) != sitting:
             with suppress(OSError):  # a cache that cannot be written to can still be read
                 _write(self._record(identity), sitting)
-                if sitting == self.own(identity) and not self._has_twin:
+                if sitting == self.own(identity) and self._is_for_all:
                     _write(model_folder(self._config.cache_dir, identity) / "latest", sitting)
 
     def _taken(self, identity: dict[str, Any]) -> list[str]:

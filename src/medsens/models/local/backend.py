@@ -12,7 +12,13 @@ from typing import Any, Protocol
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models.base import Backend, refused
-from medsens.models.local.basics import Unanswerable, is_out_of_memory, read_config
+from medsens.models.local.basics import (
+    Unanswerable,
+    is_out_of_memory,
+    read_config,
+    template_date,
+    template_source,
+)
 from medsens.models.local.estimate import estimate_calls
 from medsens.models.local.machine import gpu_faults, memory_faults
 from medsens.models.local.spec import LocalSpec
@@ -67,6 +73,9 @@ class TransformersBackend(Backend):
     def seconds_for(self, calls: int, megabytes: int | None) -> float | None:
         return estimate_calls(self.spec, calls, megabytes=megabytes)
 
+    def facts(self) -> dict[str, Any]:
+        return {"engine": getattr(vars(self).get("runner"), "engine_name", "")}
+
     def hardware(self) -> dict[str, Any]:
         return hardware.describe()
 
@@ -80,6 +89,7 @@ class TransformersBackend(Backend):
             **spec.model_dump(include={"kind", "quantisation", "chat_template", "lowercase"}),
             "trust_remote_code": spec.trust_remote_code,
             **({"template_args": spec.template_args} if spec.template_args else {}),
+            **template_date(spec),
             # gpt-oss's earlier replies were all stopped before their answer.
             **({"channels": True} if read_config(spec).get("model_type") == "gpt_oss" else {}),
         }
@@ -112,10 +122,7 @@ class TransformersBackend(Backend):
 
     @cached_property
     def _opened_thought(self) -> str:
-        folder = hub.locate(self.spec.id, self.spec.revision)
-        files = [*folder.glob("chat_template.*"), *folder.glob("tokenizer_config.json")]
-        templates = b"".join(map(Path.read_bytes, files)) + (self.spec.chat_template or "").encode()
-        if not re.search(b"(?i)think|thought", templates):  # spares the import of transformers
+        if not re.search("(?i)think|thought", template_source(self.spec)):  # spares an import
             return ""
         chat = getattr(self.runner, "chat", None)
         return chat.opened_thought if chat else ""
