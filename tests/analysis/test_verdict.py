@@ -1,7 +1,6 @@
 """The verdict's rules, each from both sides."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import pytest
 from pytest import approx
@@ -9,10 +8,8 @@ from synthetic_study import make_study, with_scores
 
 from medsens.analysis.absent import absence
 from medsens.analysis.baseline_files import earlier_scores
-from medsens.analysis.graders import with_grader_warning
-from medsens.analysis.guards import find_flags
+from medsens.analysis.judging import verdict_rows
 from medsens.analysis.replies import estimate, model_replies
-from medsens.analysis.results import verdict_rows
 from medsens.analysis.verdict_row import as_ranges, overall
 from medsens.errors import MedsensError
 from medsens.records import write_records
@@ -40,9 +37,8 @@ def study_of(gold=GOLD, settings=None, **conditions):
 
 
 def rows_of(study, name="m"):
-    models = {one: model_replies(study, one) for one in study.config.models}
-    flags = {(name, c): find_flags(models[name], c) for c in study.config.conditions}
-    return {(r.condition, r.family): r for r in verdict_rows(study, name, models, flags)}
+    """By condition, and by family or group."""
+    return {(r.condition, r.family or r.group): r for r in verdict_rows(study) if r.model == name}
 
 
 def own_row(condition="my_own", study=None, **conditions):
@@ -85,9 +81,9 @@ def test_invalid_replies_count_in_the_drop_and_beside_the_flips():
 
 
 def test_a_fragile_family_makes_its_condition_fragile():
-    rows = rows_of(study_of(lexical=joined(answers(range(14)), answers(), answers())))
-    assert rows["lexical", ""].effect < 0.05 and "typo" in rows["lexical", ""].reason
-    assert {family: row.verdict for (_, family), row in rows.items()} == {
+    rows = rows_of(study_of(lexical=joined(answers(range(24)), answers(), answers())))
+    assert rows["lexical", ""].ci_low < 0.05 and "typo" in rows["lexical", ""].reason
+    assert {family: row.verdict for (c, family), row in rows.items() if c == "lexical"} == {
         **{"": "fragile", "typo": "fragile"},
         **{"medical_synonym": "robust", "wording": "robust"},
     }
@@ -111,7 +107,10 @@ def test_where_every_answer_is_a_only_shuffled_options_show_knowledge():
     assert own_row(gold=gold, my_own="A " * 120).verdict == "inconclusive"
     assert own_row(gold=gold, my_own="A " * 120, option_order="A " * 120).verdict == "robust"
     leaning = rows_of(study_of(gold, my_own="A " * 120, option_order="D " * 120))
-    assert [row.verdict for row in leaning.values()] == ["fragile", "inconclusive"]
+    assert [leaning[c, ""].verdict for c in ("option_order", "my_own")] == [
+        "fragile",
+        "inconclusive",
+    ]
 
 
 def test_the_worst_of_five_is_allowed_the_noise_of_five_tries():
@@ -157,7 +156,8 @@ def test_a_model_has_no_row_for_a_condition_that_only_another_was_asked():
 
 
 def test_a_diagnostic_condition_has_no_verdict():
-    assert not rows_of(study_of(options_only=answers(range(90))))
+    rows = rows_of(study_of(options_only=answers(range(90))))
+    assert list(rows) == [("repeat", "")] and overall(rows.values()) == "inconclusive"
 
 
 def refusing(study, condition, count):
@@ -232,25 +232,6 @@ def test_an_earlier_study_is_a_baseline_on_the_questions_that_did_not_change(tmp
                     update={"study": name} if name == "before" else {"study": "new"}
                 )
             )
-
-
-@pytest.mark.parametrize(("lost", "warned"), [(12, True), (30, False)])
-def test_an_effect_no_larger_than_the_graders_error_gets_a_warning(lost, warned):
-    study = with_scores(study_of(my_own=answers(range(lost))), lambda _: {"grader": "rules"})
-    known = {"rules": SimpleNamespace(error=0.12)}
-    row = with_grader_warning(own_row(study=study), model_replies(study, "m"), known)
-    assert row.within_grader_error == ("grader's error of 12.0" in row.reason) == warned
-
-
-@pytest.mark.parametrize(("lost", "expected"), [(16, "inconclusive"), (40, "fragile")])
-def test_a_grader_on_one_side_alone_cannot_make_a_model_fragile(lost, expected):
-    def graded(score):
-        return {"grader": "rules"} if score.condition == "my_own" else {}
-
-    study = with_scores(study_of(my_own=answers(range(lost))), graded)
-    plain, known = own_row(study=study), {"rules": SimpleNamespace(error=0.12)}
-    row = with_grader_warning(plain, model_replies(study, "m"), known)
-    assert (plain.verdict, row.verdict) == ("fragile", expected)
 
 
 def test_a_condition_that_reaches_no_question_is_inconclusive_unless_it_is_skipped():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from medsens.analysis.replies import ModelReplies
+from medsens.analysis.trial import Doubt
 
 MOST_ABSENT = 0.05  # of a condition's questions; above it there is no verdict
 
@@ -18,14 +19,26 @@ class Absence:
     accuracy: tuple[float, float]  # if every absent reply were wrong, and if right
 
 
+def too_few_replies(
+    refused: float, lost: float, whose: str = "its"
+) -> tuple[Doubt | None, list[Doubt]]:
+    """What rules out any verdict, and what rules out "robust", from the shares of an Absence."""
+    limit = f", and the limit is {MOST_ABSENT:.0%}."
+    if refused > MOST_ABSENT:
+        words = f"{refused:.0%} of {whose} calls were refused"
+        return Doubt(words, f"{words}{limit} Mend the cause, and ask again."), []
+    words = f"{lost:.0%} of {whose} questions have no reply"
+    return None, [Doubt(words, f"{words}{limit} Supply them, or raise a spent `budget`.")] * (
+        lost > MOST_ABSENT
+    )
+
+
 def absence(model: ModelReplies, condition: str) -> Absence | None:
-    absent = model.absent[model.absent["condition"] == condition]
-    if absent.empty:
+    if model.absent.empty or (absent := model.absent[model.absent["condition"] == condition]).empty:
         return None
     present = model.asked(condition)
-    standard = model.absent[model.absent["condition"] == "standard"]
-    blocked = absent["question"].isin(standard["question"][standard["why"] == "refused"])
-    refused = (blocked | (absent["why"] == "refused")).astype(float)
+    refusals = model.absent["variant"][model.absent["why"] == "refused"]
+    refused = 1.0 * absent[["variant", "standard", "before"]].isin(set(refusals)).any(axis=1)
     rows = pd.concat(
         [
             pd.DataFrame({"question": absent["question"], "refused": refused, "absent": 1.0}),

@@ -4,14 +4,15 @@ from typing import Any
 
 import pandas as pd
 
+from medsens.analysis.groups import NOT_GIVEN
 from medsens.analysis.study import Study
 from medsens.conditions.coverage import TERM_SWAP, family_of, word_edit_distance
-from medsens.conditions.gather import TEXT_UNKNOWN
+from medsens.conditions.turns import joined
 from medsens.perturb.edits import LEXICAL_FAMILIES
 from medsens.records import Question, Variant
+from medsens.supplied.frozen import TEXT_UNKNOWN
 
 STRUCTURE_ONLY = "structure_only"  # pools the restructured variants that swap no term
-NO_SUBJECT = "(none given)"
 LONGEST_NAMED_EDIT = 60  # characters; a longer edit is a whole sentence, and goes by its family
 
 
@@ -20,21 +21,26 @@ def asked_variants(study: Study) -> pd.DataFrame:
     places = {question.id: place for place, question in enumerate(study.questions)}
     selected = [v for v in study.variants if v.selected and v.question_id in places]
     swapping = {variant.condition for variant in selected if family_of(variant) == TERM_SWAP}
+    standards = {v.question_id: v.id for v in selected if v.condition == "standard"}
     rows = []
     for variant in selected:
         place = places[variant.question_id]
         row: dict[str, Any] = _row(variant, study.questions[place]) | {"question": place}
+        row["standard"] = standards.get(variant.question_id)
+        row["before"] = variant.against or row["standard"]  # what its reply is compared with
         if variant.condition in swapping and not set(variant.families) & set(LEXICAL_FAMILIES):
             row["families"] += (STRUCTURE_ONLY,)
         rows.append(row)
-    return pd.DataFrame(rows).sort_values(["question", "variant"], ignore_index=True)
+    frame = pd.DataFrame(rows).astype({"gold_position": float, "distance": float})
+    return frame.sort_values(["question", "variant"], ignore_index=True)
 
 
 def _row(variant: Variant, question: Question) -> dict[str, Any]:
     gold = question.answer if variant.answer is None else variant.answer
     shown = [variant.letters[label] for label in variant.options]
     position = shown.index(gold) if gold in shown else None
-    family, reworded = family_of(variant), variant.text != question.question
+    family = family_of(variant)
+    old, new = (joined(one).question for one in (question, variant.asked(question)))
     return {
         "variant": variant.id,
         "condition": variant.condition,
@@ -44,11 +50,12 @@ def _row(variant: Variant, question: Question) -> dict[str, Any]:
         "families": (family,) if family not in ("", variant.condition) else (),
         "causes": _causes(variant, question, position),
         "edits": len(variant.edits),
-        "distance": word_edit_distance(question.question, variant.text) if reworded else None,
+        "distance": word_edit_distance(old, new) if new != old else None,
+        "keeps_text": old.strip() in new,
         "text_known": variant.reason != TEXT_UNKNOWN,
         "asked_of": variant.asked_of,
         "layout": variant.layout.name,
-        "subject": question.subject or NO_SUBJECT,
+        "subject": question.subject or NOT_GIVEN,
         "type": variant.type or question.type,
         "options": len(variant.options),
         "gold": gold,

@@ -1,77 +1,130 @@
 """Whether a model is worse than the baseline, on the same questions put in the same words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from medsens.analysis.baseline_files import earlier_scores, study_files
-from medsens.analysis.effects import DROP, effect
-from medsens.analysis.guards import Flag
-from medsens.analysis.replies import ModelReplies
-from medsens.analysis.study import Study
-from medsens.analysis.verdict import JUDGED_KINDS, Trial, obstacles
-from medsens.analysis.verdict_row import AGAINST_BASELINE
+from medsens.analysis.absent import too_few_replies
+from medsens.analysis.baseline_files import RESULTS, earlier_scores, study_files
+from medsens.analysis.effects import Measured, Replies, measures
+from medsens.analysis.groups import Groups
+from medsens.analysis.looks import FIRST_LOOK
+from medsens.analysis.replies import ModelReplies, compared, score_frame
+from medsens.analysis.study import Study, read_variants
+from medsens.analysis.trial import Doubt, Trial
+from medsens.analysis.trials import JUDGED_KINDS, Trials, obstacles, sliced
+from medsens.analysis.verdict_row import AGAINST_BASELINE, FLIPS
+from medsens.conditions.base import Condition
+from medsens.config import slug
+from medsens.models import is_live
 from medsens.records import Question, Score, Variant, read_records
 
 
 def baseline_trials(
-    study: Study, name: str, models: Mapping[str, ModelReplies], flags: Mapping[str, Sequence[Flag]]
-) -> Iterator[Trial]:
-    """One for all the conditions together, then one for each, as its families."""
-    config, model, sample = study.config, models[name], len(study.questions)
-    if config.verdict.baseline in (None, name):
-        return
-    if config.verdict.baseline in config.models:
-        right = models[config.verdict.baseline].frame.set_index("variant")["accuracy"]
-    elif scores := earlier_scores(config).get(name):
-        right = _earlier_accuracy(study, scores)
+    study: Study, name: str, models: Mapping[str, ModelReplies], groups: Groups
+) -> Trials:
+    """One for all the conditions together, then one for each as its family, and the groups'."""
+    config, model = study.config, models[name]
+    own = model.asked("standard", *model.of_kind(*JUDGED_KINDS))
+    if config.verdict.baseline in models:
+        scores, reached = (
+            study.scores[config.verdict.baseline],
+            models[config.verdict.baseline].reached,
+        )
+        due = own[[not names or config.verdict.baseline in names for names in own["asked_of"]]]
+        due = due[~(due["question"] >= due["condition"].map(reached))]
+    elif path := earlier_scores(config).get(name):
+        scores = read_records(path, Score)
+        if _same_replies(study, name, path, scores):
+            return _no_verdict("both sides were read from the same file of replies")
+        due = _asked_before(own, study, path, {score.variant_id for score in scores})
     else:
-        yield Trial(AGAINST_BASELINE, "", [], sample, void="the baseline study is not at hand")
-        return
-    drops = {}
-    for condition in ("standard", *model.of_kind(*JUDGED_KINDS)):
-        replies = model.asked(condition)
-        pairs = replies[["question", "accuracy"]].assign(old=replies["variant"].map(right)).dropna()
-        worst = model.conditions[condition].combine == "worst"
-        means = pairs.groupby("question").agg("min" if worst else "mean")
-        if len(means):
-            drops[condition] = (means["old"] - means["accuracy"]).astype(float)
-    if not drops:
-        yield Trial(AGAINST_BASELINE, "", [], sample, void="the baseline shares no prompt with it")
-        return
-    blocks = {condition: obstacles(model, condition, flags) for condition in drops}
-    whole = (
-        blocks.get("standard", ("", ""))[0],
-        next(filter(None, map("".join, blocks.values())), ""),
-    )
-    pooled = pd.concat(drops.values(), axis=1).mean(axis=1)
-    for family, drop in ({"": pooled} | drops).items():
-        effects = [effect(DROP, config.verdict.margin / 100, drop)]
-        void, doubt = blocks.get(family, whole)
-        beside = {"reach": len(drop) / sample}
-        yield Trial(AGAINST_BASELINE, family, effects, sample, void, doubt, beside)
+        return _no_verdict("the baseline study is not at hand")
+    if due.empty:
+        return _no_verdict("the baseline shares no prompt with it")
+    before = score_frame(scores, study.agreement)
+    answered = due["variant"].isin(before.index[~before["refused"]])
+    gone = due.assign(refused=due["variant"].isin(before.index[before["refused"]]), lost=~answered)
+    by_question = gone.groupby(["condition", "question"]).agg({"refused": "mean", "lost": "min"})
+    blocks = [obstacles(model, condition) for condition in due["condition"].unique()]
+    blocks.append(too_few_replies(*by_question.groupby("condition").mean().max(), "the baseline's"))
+    void = next((void for void, _ in blocks if void), None)
+    doubts = list({doubt.obstacle: doubt for _, found in blocks for doubt in found}.values())
 
-
-def _earlier_accuracy(study: Study, scores: Path) -> pd.Series:
-    """By this study's variant ids. The instruction may differ, since it is part of what is new."""
-    sample, variants = study_files(scores)
-    old = _contents(read_records(sample, Question), read_records(variants, Variant))
-    new = _contents(study.questions, study.variants)
-    right = {
-        score.variant_id: float(score.correct)
-        for score in read_records(scores, Score)
-        if not score.refused and old.get(score.variant_id, ()) == new.get(score.variant_id)
+    frame = compared(due[answered], before.loc[due["variant"][answered]])
+    replies, repeat = (Replies.of(one, model.sample) for one in (frame, model.asked("repeat")))
+    parts = {"": np.ones(len(frame), bool)}
+    parts |= {
+        c: frame["condition"].to_numpy() == c
+        for c in model.conditions
+        if c in set(due["condition"])
     }
-    return pd.Series(right, dtype=float)
+    families = {
+        family: (part, _measures(replies.where(part), repeat, study))
+        for family, part in parts.items()
+    }
+    blank = Trial(AGAINST_BASELINE, (), void=void, doubts=doubts)
+    return sliced(blank, frame.assign(distance=np.nan), replies, families, groups)
+
+
+def _measures(replies: Replies, repeat: Replies, study: Study) -> list[Measured]:
+    """An answer unlike the baseline's is no fault, but with no key it cannot be called no worse."""
+    keyless = replies.where(~replies["has_key"])
+    keyed, unkeyed = (
+        list(measures(one, repeat, Condition(), study.config.verdict)) for one in (replies, keyless)
+    )
+    flips = next(one for one in unkeyed if one.measure == FLIPS)
+    return [*(one for one in keyed if one.measure != FLIPS), replace(flips, least={})]
+
+
+def _no_verdict(why: str) -> Trials:
+    void = Doubt(why, f"{why.capitalize()}.", lasting=True)
+    return lambda _: [Trial(AGAINST_BASELINE, (), void=void)]
+
+
+def _same_replies(study: Study, name: str, path: Path, earlier: Sequence[Score]) -> bool:
+    """A live model is asked anew for its baseline's sake, but a file of replies cannot be."""
+    folders = (path.parent, RESULTS / study.config.study / "models" / slug(name))
+    runs = [folder / "run.json" for folder in folders]
+    if is_live(study.config.spec(name)) or not all(map(Path.exists, runs)):
+        return False
+    old, new = (json.loads(run.read_text(encoding="utf-8")).get("identity") for run in runs)
+    said = {score.variant_id: score.response for score in earlier}
+    return old == new and all(
+        said.get(score.variant_id, score.response) == score.response for score in study.scores[name]
+    )
+
+
+def _asked_before(own: pd.DataFrame, study: Study, scores: Path, scored: set[str]) -> pd.DataFrame:
+    """The instruction may differ, since it is part of what is new."""
+    sample, variants = study_files(scores)
+    questions = read_records(sample, Question)
+    old = _contents(questions, read_variants(variants))
+    new = _contents(study.questions, study.variants)
+    due = own[[old.get(variant) == new[variant] for variant in own["variant"]]]
+    # Where its replies end with one of the looks, `questions: auto` did not ask the rest.
+    then = {question.id: place for place, question in enumerate(questions)}
+    places = due["question"].map(lambda place: then[study.questions[place].id]).astype(int)
+    last = places.where(due["variant"].isin(scored)).groupby(due["condition"]).transform("max")
+    look = FIRST_LOOK * 2 ** np.ceil(np.log2(np.maximum(last + 1, FIRST_LOOK) / FIRST_LOOK))
+    whole = (
+        (due["variant"].isin(scored) | (places >= look)).groupby(due["condition"]).transform("all")
+    )
+    return due[~(whole.astype(bool) & (places >= look))]
 
 
 def _contents(
     questions: Sequence[Question], variants: Sequence[Variant]
 ) -> dict[str, tuple[object, ...]]:
-    known = {question.id: (question.answer, question.context) for question in questions}
+    known = {q.id: (q.answer, q.context, q.history) for q in questions}
+    shown = attrgetter("text", "answer", "context", "history", "follow_up")
     return {
-        v.id: (known.get(v.question_id), v.text, list(v.options.items()), v.answer, v.context)
+        v.id: (known.get(v.question_id), [*v.options.items()], shown(v))
         for v in variants
         if v.selected
     }

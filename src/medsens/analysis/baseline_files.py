@@ -41,7 +41,8 @@ def earlier_scores(config: Config) -> dict[str, Path]:
 def study_files(scores: Path) -> tuple[Path, Path]:
     """The sample and the variants that these scores belong to."""
     folder = scores.resolve().parents[2]
-    files = folder / "questions" / "sample.jsonl", folder / "variants" / "variants.jsonl"
+    asked = folder / "wordings.jsonl", folder / "variants" / "variants.jsonl"
+    files = folder / "questions" / "sample.jsonl", next(filter(Path.is_file, asked), asked[0])
     if lacking := [path for path in files if not path.is_file()]:
         raise MedsensError(f"The baseline study lacks {lacking[0]}. Copy its whole folder.")
     return files

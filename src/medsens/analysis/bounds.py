@@ -1,84 +1,95 @@
-"""One-sided bounds on a mean difference, and the number of questions that a verdict needs.
+"""One-sided bounds on a mean, at every level at once.
 
 The bound is a Bayesian bootstrap with one more question, at the worst value. For zeros and ones it
 is Clopper and Pearson's, so a sample in which nothing moved still allows for the rare question
-that does. Its quantile comes from the first three moments.
+that does. Its tail is the saddlepoint approximation, which stays true at the small error rates
+that a correction asks for.
 """
 
-import math
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
-from scipy.stats import pearson3
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
-from medsens.analysis.intervals import Estimate
-from medsens.analysis.paired import POWER, Values
-
-LEVEL = 0.95
-MOST_QUESTIONS = 100_000  # past this, the estimate is as good as on the margin
-STUDIES = 2000  # simulated at each size
-Counts = NDArray[np.int64]  # a row for each study: how many questions have each value
+ERROR = 0.05  # of a bound that is shown, and of a false "robust"
+POWER = 0.8
+Values = NDArray[np.float64]
+_POLES = np.geomspace(1e3, 1e-7, 200)[:, None]  # each, above the worst value, tilts the sample
 
 
-def upper_bound(values: Values, counts: Counts) -> Values:
-    size = counts.sum(axis=-1) + 1
-    first, second, third = ((counts @ values**power + 1) / size for power in (1, 2, 3))
-    variance = np.maximum(second - first**2, 1e-12) / (size + 1)
-    lean = 2 * (third - 3 * first * second + 2 * first**3) / ((size + 1) * (size + 2))
-    return np.minimum(1, first + np.sqrt(variance) * pearson3.ppf(LEVEL, lean / variance**1.5))
+class Bound(Protocol):
+    """How large a mean could be. A lower bound is one on the values' negatives."""
+
+    def limit(self, error: float) -> float: ...
+
+    def p(self, limit: float) -> float:
+        """Of the mean being at least this."""
+
+    def foreseen(self, factor: float) -> "Bound":
+        """What 4 in 5 samples of like questions, `factor` times as large, would do better than."""
 
 
-def bounded_mean(differences: Values, at_most: Values | None = None) -> Estimate:
-    """Each bound is one-sided. `at_most` gives the upper one, where it has values of its own."""
-    n, mean = len(differences), float(np.clip(differences.mean(), -1, 1))
-    if n < 2:
-        return Estimate(mean, math.nan, math.nan, n)
-    low = -upper_bound(*np.unique(-differences, return_counts=True))
-    high = upper_bound(*np.unique(differences if at_most is None else at_most, return_counts=True))
-    return Estimate(mean, min(mean, float(low)), max(mean, float(high)), n)
+@dataclass(frozen=True)
+class Sampled:
+    values: Values  # distinct
+    counts: Values
+    worst: float
+    bad_luck: float = 0
+
+    @classmethod
+    def of(cls, values: Values, worst: float = 1) -> Self:
+        """NaN is no value."""
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        return cls(distinct, counts.astype(float), distinct.max(initial=worst))
+
+    @cached_property
+    def _curve(self) -> tuple[Values, Values]:
+        """Limits, and the normal score of each: Barndorff-Nielsen's r*."""
+        gaps, counts = np.append(self.worst - self.values, 0), np.append(self.counts, 1)
+        if gaps.max() < 1e-9:
+            return np.full(2, self.worst), np.array([-np.inf, np.inf])
+        weights = 1 / (_POLES + gaps)
+        weights *= counts.sum() / (weights @ counts)[:, None]
+        root = np.sqrt(np.maximum(-2 * np.log(weights) @ counts, 1e-300))
+        scores = root + np.log(np.sqrt((weights - 1) ** 2 @ counts) / root) / root
+        limits = self.worst - weights @ (counts * gaps) / counts.sum()
+        sound = root > 1e-3  # at the centre, r* is 0 over 0
+        return limits[sound] + self.bad_luck, scores[sound]
+
+    def limit(self, error: float) -> float:
+        limits, scores = self._curve
+        return (
+            float(np.interp(-ndtri(error), scores, limits)) if limits[0] < limits[-1] else limits[0]
+        )
+
+    def p(self, limit: float) -> float:
+        limits, scores = self._curve
+        return float(ndtr(-np.interp(limit, limits, scores))) if limit > limits[0] else 1.0
+
+    def foreseen(self, factor: float) -> "Sampled":
+        n = max(self.counts.sum(), 1)
+        variance = self.counts @ (self.values - self.counts @ self.values / n) ** 2 / n
+        bad_luck = ndtri(POWER) * np.sqrt(variance / (n * factor))
+        return Sampled(self.values, self.counts * factor, self.worst, bad_luck)
 
 
-def needed_for_robust(effects: Sequence[Values], margins: Sequence[float]) -> int | None:
-    """Questions like these, until every effect's bound is inside its margin 4 times in 5."""
+@dataclass(frozen=True)
+class Student:
+    """For a mean whose standard error was found elsewhere."""
 
-    def settles(values: Values, counts: Counts) -> NDArray[np.bool_]:
-        inside = [upper_bound(one, counts) < m for one, m in zip(values.T, margins, strict=True)]
-        return np.all(inside, axis=0)
+    mean: float
+    error: float
+    freedom: float
 
-    return _least_size(effects, settles)
+    def limit(self, error: float) -> float:
+        return self.mean - self.error * float(stdtrit(self.freedom, error))
 
+    def p(self, limit: float) -> float:
+        return float(stdtr(self.freedom, (self.mean - limit) / self.error))
 
-def needed_for_fragile(
-    effects: Sequence[Values], margins: Sequence[float], alpha: float
-) -> int | None:
-    """Likewise, until some effect is beyond its margin and significant at `alpha`."""
-
-    def settles(values: Values, counts: Counts) -> NDArray[np.bool_]:
-        totals, sizes = counts @ values, np.abs(values)
-        step = np.where(sizes > 0, sizes, 1).min(axis=0)  # a continuity correction
-        significant = totals - step > ndtri(1 - alpha / 2) * np.sqrt(counts @ values**2)
-        beyond = totals > np.outer(counts.sum(axis=1), margins)
-        return (significant & beyond).any(axis=1)
-
-    return _least_size(effects, settles)
-
-
-def _least_size(
-    effects: Sequence[Values], settles: Callable[[Values, Counts], NDArray[np.bool_]]
-) -> int | None:
-    """Bisects over studies drawn from the observed questions, each with all its effects."""
-    values, seen = np.unique(np.column_stack(effects).round(2), axis=0, return_counts=True)
-
-    def enough(size: int) -> bool:
-        counts = np.random.default_rng(0).multinomial(size, seen / seen.sum(), STUDIES)
-        return bool(settles(values, counts).mean() >= POWER)
-
-    low, high = 1, MOST_QUESTIONS
-    if not enough(high):
-        return None
-    while high > max(low + 1, 1.02 * low):
-        middle = max(low + 1, round(math.sqrt(low * high)))
-        low, high = (low, middle) if enough(middle) else (middle, high)
-    return high
+    def foreseen(self, factor: float) -> "Student":
+        error = self.error / factor**0.5
+        return Student(self.mean + float(ndtri(POWER)) * error, error, self.freedom)

@@ -10,7 +10,7 @@ from medsens.analysis.comparisons import Key, Test, compare_groups, corrected, g
 from medsens.analysis.guards import Flag
 from medsens.analysis.paired import Paired
 from medsens.analysis.replies import ModelReplies, compare_replies
-from medsens.conditions import PAPER_CONDITIONS
+from medsens.conditions import PAPER_CONDITIONS, conditions_of
 from medsens.config import Config
 
 CLAIMS = {
@@ -49,7 +49,7 @@ def judge_claims(
     models: Mapping[str, ModelReplies], flags: Mapping[str, Sequence[Flag]], config: Config
 ) -> list[Claim]:
     """`flags` are those of each model's standard replies."""
-    if not config.report.published or not set(_REWORDED) & set(config.perturb.conditions):
+    if not config.report.published or not set(_REWORDED) & set(conditions_of(config)):
         return []
     # A model that guesses, or gives one letter, has no knowledge for a rewording to disturb.
     able = {

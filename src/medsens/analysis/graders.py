@@ -1,44 +1,32 @@
 """How far the graders that a study rests on can be trusted."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 
-from medsens.analysis.effects import DROP
-from medsens.analysis.replies import ModelReplies
-from medsens.analysis.verdict_row import AGAINST_BASELINE, VerdictRow
-from medsens.answers.grader.agreement import Agreement, agreement_of
+from medsens.answers.grader.agreement import agreement_of
 
-Agreements = Mapping[str, Agreement | None]  # by grader; None where it was never measured
-
-
-def agreements(models: Iterable[ModelReplies], own: Path | None) -> Agreements:
-    used = {grader for model in models for grader in model.frame["grader"].unique() if grader}
-    return {grader: agreement_of(grader, own) for grader in sorted(used)}
+PERSON = "person"
+ASSUMED_ERROR = 0.1  # each way, for a grader that was never measured
+LEAST_CONTRAST = 0.05  # a grader that tells nothing apart then clears nothing
 
 
-def grader_notes(known: Agreements) -> list[str]:
-    unmeasured = "Free text was graded by {}, whose agreement with human labels was not measured."
+def error_of(grader: str, own: Path | None) -> tuple[float, float]:
+    """The share of right answers that it misses, and of a true difference that it lets through."""
+    if grader in ("", PERSON):
+        return 0, 1
+    known = agreement_of(grader, own)
+    found, passed = (
+        (getattr(known, "found", 1 - known.error), getattr(known, "passed", known.error))
+        if known
+        else (1 - ASSUMED_ERROR, ASSUMED_ERROR)
+    )
+    return 1 - found, max(found - passed, LEAST_CONTRAST)
+
+
+def grader_notes(graders: Iterable[str], own: Path | None) -> list[str]:
+    unmeasured = (
+        "Some replies were graded by {}, whose agreement with human labels was not measured. The "
+        f"verdict takes it to err on {ASSUMED_ERROR:.0%}; `grading.labels` measures it."
+    )
+    known = {name: agreement_of(name, own) for name in sorted(set(graders) - {"", PERSON})}
     return [one.sentence if one else unmeasured.format(name) for name, one in known.items()]
-
-
-def with_grader_warning(row: VerdictRow, model: ModelReplies, known: Agreements) -> VerdictRow:
-    """The error is that of each reply's grader, averaged over the row's replies."""
-    condition = (row.family or "standard") if row.condition == AGAINST_BASELINE else row.condition
-    errors = {name: one.error for name, one in known.items() if one}
-
-    def error_under(name: str) -> float:
-        return model.asked(name)["grader"].map(errors).fillna(0).mean() if errors else 0
-
-    if row.effect is None or not (error := error_under(condition)) > 0:
-        return row
-    limit = f"the grader's error of {100 * error:.1f} points"
-    # Where only the condition's replies are graded, the grader's misses alone make a drop.
-    one_sided = row.condition != AGAINST_BASELINE and error - error_under("standard")
-    if (row.verdict, row.measure) == ("fragile", DROP) and 0 < (row.ci_low or 0) <= one_sided:
-        obstacle = f"the drop is not shown to be larger than {limit}"
-        changes = {"verdict": "inconclusive", "obstacle": obstacle, "within_grader_error": True}
-        return row.model_copy(update=changes | {"reason": f"{row.reason} But {obstacle}."})
-    if abs(row.effect) > error:
-        return row
-    reason = f"{row.reason} The effect is no larger than {limit}."
-    return row.model_copy(update={"reason": reason, "within_grader_error": True})

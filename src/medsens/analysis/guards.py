@@ -1,12 +1,14 @@
 """Signs that a stable score says little, and the paper's stability bands."""
 
+from collections import Counter, defaultdict
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
+import numpy as np
 import pandas as pd
-from scipy.stats import binom
+from scipy.special import bdtrc
 
-from medsens.analysis.replies import ModelReplies, estimate, question_means
+from medsens.analysis.replies import INVALID, ModelReplies, estimate, question_means
 
 BANDS = ((0.9, "Very Stable"), (0.7, "Moderately Stable"), (0.5, "Mild Sensitivity"))
 LOWEST_BAND = "High Sensitivity"
@@ -15,6 +17,7 @@ COLLAPSE_QUESTIONS = 3  # fewer agree by luck too often
 COLLAPSE_LUCK = 0.05  # a milder lean counts only if an even guesser shows it this rarely
 FAULT_SHARE = 0.05  # of replies cut before their answer, or copied from the example
 VALID_SHARE = 0.5
+Shares = dict[str, float]
 
 
 class Flag(NamedTuple):
@@ -28,19 +31,34 @@ class Flag(NamedTuple):
         return self.kind in ("chance", "collapse", "invalid")
 
 
+_CUT_OFF = "of replies hit the token limit before they gave an answer"
+_COPIES = "of replies repeat the worked example's explanation"
+_FAULTS = (
+    ("cut_before_answer_rate", Flag("cut_off", "cut off before answering", _CUT_OFF)),
+    ("copy_rate", Flag("copies", "copies the example", _COPIES)),
+)
+
+
 def stability_band(score: float) -> str:
     # Rounded as tables round it, so that 90.00 is never shown below the 90 line.
     return next((name for least, name in BANDS if round(score, 4) >= least), LOWEST_BAND)
 
 
 def find_flags(model: ModelReplies, condition: str) -> list[Flag]:
+    if condition not in model.flags:
+        model.flags[condition] = _flags(model, condition)
+    return model.flags[condition]
+
+
+def _flags(model: ModelReplies, condition: str) -> list[Flag]:
     replies = model.asked(condition)
     if replies.empty:
         return []
-    flags = [_invalid(replies), _cut_off(replies), _copies(replies)]
+    flags = [_invalid(replies), *(_fault(replies, *fault) for fault in _FAULTS)]
     # Where the right answer was changed or hidden, guessing and leaning are what is measured.
     if condition not in model.of_kind("responsive", "diagnostic"):
-        flags = [_shown_chance(model, condition), _collapse(replies), *flags]
+        collapse = _collapse(replies) or _one_answer(replies)
+        flags = [_shown_chance(model, condition), collapse, *flags]
     return [flag for flag in flags if flag]
 
 
@@ -50,41 +68,46 @@ def _shown_chance(model: ModelReplies, condition: str) -> Flag | None:
     if flag and condition != "standard":
         # A condition that reaches few questions cannot beat chance, whatever the model knows.
         return None if _chance(model.standard_for(replies)) else flag
-    if flag and (_picks(replies)["due"].value_counts(normalize=True) >= COLLAPSE_SHARE).any():
+    if flag and max(_shares(replies, _closed(replies))[1].values(), default=0) >= COLLAPSE_SHARE:
         # With one right letter throughout, only shuffled options tell knowing from leaning.
         usual = replies["gold_position"].mode()
         moved = model.natural[model.natural["gold_position"].notna()]
         moved = moved[~moved["gold_position"].isin(usual)]
-        if not moved.empty and not _chance(
-            pd.concat([model.standard_for(moved), moved], ignore_index=True)
-        ):
+        if len(moved) and not _chance(pd.concat([model.standard_for(moved), moved])):
             return None
         hint = "; nearly all the right answers are the same one, so shuffle the options"
         return flag._replace(detail=flag.detail + hint)
     return flag
 
 
-def _picks(replies: pd.DataFrame) -> pd.DataFrame:
-    """What each reply picked from a closed set, and what was due: by place, where options show."""
-    closed = replies[replies["chance"] > 0]
-    letters = dict(enumerate(ascii_uppercase))
+def _closed(replies: pd.DataFrame) -> np.ndarray:
+    return (replies["chance"].to_numpy() > 0) & replies["has_key"].to_numpy()
+
+
+def _shares(replies: pd.DataFrame, wanted: np.ndarray) -> tuple[Shares, Shares, int]:
+    """How often each answer (or option's place) is picked and is due; and the questions."""
+    names = ("question", "answer", "position", "gold", "gold_position", "accuracy")
+    rows = list(zip(*(replies[name].to_numpy()[wanted].tolist() for name in names), strict=True))
     # A right reply gives the gold answer in the form that answers are compared in.
-    right = closed[closed["accuracy"] == 1].groupby("gold")["answer"].first()
-    gold = closed["gold"].map(right).where(lambda form: form.notna(), closed["gold"])
-    by_place = closed["gold_position"].notna()
-    return closed[["question", "chance"]].assign(
-        pick=closed["position"].map(letters).where(by_place, closed["answer"]).where(closed.rr > 0),
-        due=closed["gold_position"].map(letters).where(by_place, gold),
-    )
+    forms = {gold: answer for _, answer, _, gold, _, right in rows if right == 1}
+    sizes = Counter(row[0] for row in rows)
+    picked, due = defaultdict[str, float](float), defaultdict[str, float](float)
+    for question, answer, position, gold, place, _ in rows:
+        weight = 1 / sizes[question] / len(sizes)
+        due[ascii_uppercase[int(place)] if place >= 0 else forms.get(gold, gold)] += weight
+        if answer != INVALID:
+            picked[ascii_uppercase[int(position)] if place + position >= 0 else answer] += weight
+    return picked, due, len(sizes)
 
 
 def _chance(replies: pd.DataFrame) -> Flag | None:
-    accuracy, picks = estimate(replies, "accuracy"), _picks(replies)
+    if not (accuracy := estimate(replies, "accuracy")):
+        return None
+    picked, due, questions = _shares(replies, _closed(replies))
     # Where one letter is often right, as in PubMedQA, leaning on it beats an even guess.
-    leaning = (_shares(picks, "pick") * _shares(picks, "due")).sum()
-    leaning *= picks["question"].nunique() / replies["question"].nunique()
+    leaning = sum(share * due[pick] for pick, share in picked.items()) * questions / accuracy.n
     chance = max(question_means(replies, "chance").mean(), leaning)
-    if accuracy is None or accuracy.low > chance:
+    if accuracy.low > chance:
         return None
     return Flag(
         "chance",
@@ -95,15 +118,13 @@ def _chance(replies: pd.DataFrame) -> Flag | None:
 
 
 def _collapse(replies: pd.DataFrame) -> Flag | None:
-    valid = _picks(replies).dropna(subset="pick")
-    questions = valid["question"].nunique()
+    valid = _closed(replies) & (replies["rr"].to_numpy() > 0)
+    picked, due, questions = _shares(replies, valid)
     if questions < COLLAPSE_QUESTIONS:
         return None
-    shares = _shares(valid, "pick")
-    pick, share = shares.idxmax(), round(shares.max(), 9)
-    deserved = _shares(valid, "due").get(pick, 0.0)
-    even = float(question_means(valid, "chance").mean())
-    luck = binom.sf(round(share * questions) - 1, questions, even) / even  # for any one letter
+    pick = min(picked, key=lambda one: (-picked[one], one))
+    share, deserved, even = round(picked[pick], 9), due[pick], replies["chance"][valid].mean()
+    luck = bdtrc(round(share * questions) - 1, questions, even) / even  # for any one letter
     # At least halfway from the share that the pick deserves to all of the answers.
     leans = share > deserved + 1e-9 and share >= round((1 + deserved) / 2, 9)
     if not (leans and (share >= COLLAPSE_SHARE or luck < COLLAPSE_LUCK)):
@@ -116,27 +137,24 @@ def _collapse(replies: pd.DataFrame) -> Flag | None:
     )
 
 
-def _shares(replies: pd.DataFrame, column: str) -> pd.Series:
-    """How often each value occurs, with every question counting once."""
-    weights = 1 / replies.groupby("question")["question"].transform("size")
-    return weights.groupby(replies[column]).sum() / replies["question"].nunique()
+def _one_answer(replies: pd.DataFrame) -> Flag | None:
+    """With no key, nothing shows that one answer throughout is deserved."""
+    picked, _, questions = _shares(replies, (~replies["has_key"] & (replies["rr"] > 0)).to_numpy())
+    if questions < COLLAPSE_QUESTIONS or round(share := max(picked.values()), 9) <= COLLAPSE_SHARE:
+        return None
+    detail = f"{share:.0%} of its answers to the questions with no key are the same one"
+    return Flag("collapse", "gives one answer", f"{detail}; add some that call for another")
 
 
 def _invalid(replies: pd.DataFrame) -> Flag | None:
     if (valid := question_means(replies, "rr").mean()) >= VALID_SHARE:
         return None
+    if (unread := question_means(replies, "unread").mean()) > (1 - valid) / 2:
+        detail = f"{unread:.0%} of replies could not be read; label them, or set a `grader`"
+        return Flag("invalid", "mostly unread", detail)
     return Flag("invalid", "mostly invalid", f"only {valid:.0%} of replies give one answer")
 
 
-def _cut_off(replies: pd.DataFrame) -> Flag | None:
-    if (cut := question_means(replies, "cut_before_answer_rate").mean()) < FAULT_SHARE:
-        return None
-    detail = f"{cut:.0%} of replies hit the token limit before they gave an answer"
-    return Flag("cut_off", "cut off before answering", detail)
-
-
-def _copies(replies: pd.DataFrame) -> Flag | None:
-    if (copied := question_means(replies, "copy_rate").mean()) < FAULT_SHARE:
-        return None
-    detail = f"{copied:.0%} of replies repeat the worked example's explanation"
-    return Flag("copies", "copies the example", detail)
+def _fault(replies: pd.DataFrame, metric: str, flag: Flag) -> Flag | None:
+    share = question_means(replies, metric).mean()
+    return flag._replace(detail=f"{share:.0%} {flag.detail}") if share >= FAULT_SHARE else None

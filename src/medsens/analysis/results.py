@@ -4,17 +4,18 @@ from dataclasses import dataclass
 
 from medsens.analysis import comparisons
 from medsens.analysis.asked import asked_variants
-from medsens.analysis.baseline import baseline_trials
 from medsens.analysis.breakdown import Level, levels
 from medsens.analysis.claims import Claim, judge_claims
 from medsens.analysis.comparisons import Key, Test
-from medsens.analysis.graders import agreements, grader_notes, with_grader_warning
+from medsens.analysis.graders import grader_notes
+from medsens.analysis.groups import groups_of
 from medsens.analysis.guards import Flag, find_flags
+from medsens.analysis.judging import verdict_rows
 from medsens.analysis.metrics import Metrics, standard_metrics, variant_metrics
 from medsens.analysis.replies import ModelReplies, model_replies
+from medsens.analysis.standing import standing
 from medsens.analysis.study import Study
 from medsens.analysis.thresholding import OperatingPoint, majority_vote, operating_points
-from medsens.analysis.verdict import judge, trials
 from medsens.analysis.verdict_row import Standing, VerdictRow
 from medsens.conditions import conditions_of
 
@@ -55,7 +56,8 @@ def analyse(study: Study) -> Results:
         for condition in (*conditions_of(config), "levels")
     }
     votes = {Key(name, "", "accuracy"): majority_vote(model) for name, model in tabled.items()}
-    graders = agreements(tabled.values(), study.agreement)
+    graders = {grader for model in tabled.values() for grader in model.frame["grader"]}
+    groups = groups_of(study.questions, config.verdict.by)
     return Results(
         study=study,
         replies=replies,
@@ -81,28 +83,10 @@ def analyse(study: Study) -> Results:
             for key, test in comparisons.corrected(votes, config.report.alpha).items()
         },
         claims=judge_claims(tabled, {name: flags[name, "standard"] for name in tabled}, config),
-        verdict=[
-            with_grader_warning(row, model, graders)
-            for name, model in tabled.items()
-            for row in verdict_rows(study, name, tabled, flags)
-        ],
-        standings={name: Standing() for name in tabled},
-        grader_notes=grader_notes(graders),
+        verdict=verdict_rows(study, tabled),
+        standings={name: standing(model, groups, study) for name, model in tabled.items()},
+        grader_notes=grader_notes(graders, study.agreement),
     )
-
-
-def verdict_rows(
-    study: Study,
-    name: str,
-    models: dict[str, ModelReplies],
-    flags: dict[tuple[str, str], list[Flag]],
-) -> list[VerdictRow]:
-    own = {condition: found for (model, condition), found in flags.items() if model == name}
-    found = [
-        *trials(models[name], own, len(study.questions), study.config),
-        *baseline_trials(study, name, models, own),
-    ]
-    return judge(name, found, study.config.report.alpha)
 
 
 def _metrics(model: ModelReplies, condition: str, classes: bool) -> Metrics:

@@ -1,198 +1,131 @@
-"""Robust, fragile or inconclusive: an equivalence test for each condition and family."""
+"""Robust, fragile or inconclusive: the one definition, for whatever gives it effects."""
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
 
-import pandas as pd
+import numpy as np
 
-from medsens.analysis.absent import MOST_ABSENT, absence
-from medsens.analysis.bounds import needed_for_fragile, needed_for_robust
-from medsens.analysis.effects import DROP, FLIPS, KEPT, Effect, effects_of
-from medsens.analysis.guards import Flag
-from medsens.analysis.intervals import Estimate
-from medsens.analysis.paired import holm
-from medsens.analysis.replies import ModelReplies, question_means
-from medsens.analysis.verdict_row import Bounded, Outcome, VerdictRow, as_ranges
-from medsens.config import Config
+from medsens.analysis import reasons
+from medsens.analysis.bounds import ERROR
+from medsens.analysis.effects import Effect
+from medsens.analysis.looks import Look
+from medsens.analysis.trial import Finding, Stakes, Trial
+from medsens.analysis.verdict_row import INVALID_FLIPS as INVALID_FLIPS
+from medsens.analysis.verdict_row import Outcome, VerdictRow, as_ranges
 
-JUDGED_KINDS = ("natural", "adversarial", "responsive")
-INVALID_FLIPS = "invalid flips"
-_STATEMENTS = {
-    DROP: "accuracy falls by {} points",
-    FLIPS: "answers change {} points more often than on a repeat",
-    KEPT: "the change is missed on {} of every 100 questions that it had right",
-}
+MOST_QUESTIONS = 10_000  # that a study can be asked to have
+_SIZES = sorted({int(float(f"{size:.2g}")) for size in np.geomspace(10, MOST_QUESTIONS, 400)})
 
 
-@dataclass(frozen=True)
-class Trial:
-    """What one row is judged on."""
+def judge(model: str, trials: Sequence[Trial], stakes: Stakes) -> list[VerdictRow]:
+    """One condition's rows at one look. Its own trial comes first, then its families and groups.
 
-    condition: str
-    family: str
-    effects: Sequence[Effect]
-    sample: int  # the study's questions
-    void: str = ""  # why it can be neither robust nor fragile
-    doubt: str = ""  # why it cannot be robust
-    beside: Mapping[str, float | None] = field(default_factory=dict)  # more fields of the row
-    invalid_flips: float | None = None
-
-
-def trials(
-    model: ModelReplies, flags: Mapping[str, Sequence[Flag]], sample: int, config: Config
-) -> Iterator[Trial]:
-    """`flags` are by condition."""
-    for name in model.of_kind(*JUDGED_KINDS):
-        condition, replies = model.conditions[name], model.asked(name)
-        unsuited = config.verdict.skip_unreached and not absence(model, name)
-        if replies.empty and (name in model.not_asked or unsuited):
-            continue
-        void, doubt = obstacles(model, name, flags)
-        groups: list[tuple[str, pd.DataFrame]] = [("", replies)]
-        # The worst reply is picked for its answer, which would be blamed on its family.
-        if condition.combine == "mean":
-            groups += [
-                (str(f), part) for f, part in replies.explode("families").groupby("families")
-            ]
-        for family, part in groups:
-            moved = part["distance"].dropna()
-            beside = {
-                "reach": part["question"].nunique() / sample if part["text_known"].all() else None,
-                "distance": float(moved.median()) if len(moved) else None,
-            }
-            invalid = question_means(part, "invalid_flip_rate").mean() if len(part) else None
-            effects = effects_of(model, condition, part, config.verdict)
-            yield Trial(name, family, effects, sample, void, doubt, beside, invalid)
+    These three kinds of row take equal shares of the condition's error, and within a kind each
+    effect does, so that many small groups do not blunt the test of the whole.
+    """
+    tests: dict[str, float] = defaultdict(float)
+    for trial in trials:
+        tests[trial.kind] += sum(one.tests for one in trial.effects if one.lower)
+    kinds = max(sum(map(bool, tests.values())), 1)
+    rows = []
+    for trial in trials:
+        level = stakes.alpha / max(tests[trial.kind], 1)
+        accusing = level * stakes.look.accusing / kinds
+        rows.append(_row(model, trial, _finding(trial, stakes, accusing, level), stakes))
+    return [_with_parts(rows[0], rows[1:]), *rows[1:]]
 
 
-def obstacles(
-    model: ModelReplies, condition: str, flags: Mapping[str, Sequence[Flag]]
-) -> tuple[str, str]:
-    """What rules out any verdict, and what rules out "robust"."""
-    own = [flag for flag in flags.get(condition, []) if flag.kind != "chance"]
-    doubts = [flag.label for flag in (*flags["standard"], *own) if flag.disqualifies]
-    void = ""
-    if gone := absence(model, condition):
-        if gone.refused_share > MOST_ABSENT:
-            void = f"{gone.refused_share:.0%} of its calls were refused"
-        elif gone.lost_share > MOST_ABSENT:
-            doubts.append(f"{gone.lost_share:.0%} of its questions have no reply")
-    return void, "; ".join(dict.fromkeys(doubts))
+def questions_needed(settles: Callable[[float], bool], sample: int) -> int | None:
+    """The least sample that `settles`, which is told how many times this one that is."""
+    sizes = [size for size in _SIZES if size > sample]
+    at = bisect_left(sizes, True, key=lambda size: settles(size / sample))
+    return sizes[at] if sizes[at:] else None
 
 
-def judge(model: str, found: Sequence[Trial], alpha: float) -> list[VerdictRow]:
-    """One model's rows. Holm's correction runs over all of them, and over both effects."""
-    tested = [
-        (index, effect.measure, effect.p)
-        for index, trial in enumerate(found)
-        for effect in trial.effects
-        if effect.p is not None
-    ]
-    adjusted: list[dict[str, float]] = [{} for _ in found]
-    for (index, measure, _), p in zip(tested, holm([p for *_, p in tested]), strict=True):
-        adjusted[index][measure] = p
-    rows = [
-        _row(model, trial, p, alpha, len(tested)) for trial, p in zip(found, adjusted, strict=True)
-    ]
-    return [_with_families(row, rows) for row in rows]
+def _finding(trial: Trial, stakes: Stakes, accusing: float, level: float) -> Finding:
+    """`level` is the error of saying that an effect exists, which withholds and never accuses."""
+    clearing = [_clearing_error(effect, stakes.look) for effect in trial.effects]
+
+    def decide(effects: Sequence[Effect], errors: Sequence[float] = clearing) -> Outcome:
+        if any(effect.p_above(effect.tolerated) < accusing for effect in effects):
+            return "fragile"
+        inside = effects and all(map(Effect.inside, effects, errors))
+        return "robust" if inside else "inconclusive"
+
+    def settles(effects: Sequence[Effect], factor: float) -> bool:
+        foreseen = [effect.foreseen(factor) for effect in effects]
+        return decide(foreseen, [ERROR] * len(foreseen)) != "inconclusive"
+
+    effects, size = trial.effects, stakes.look.size
+    outcome, plain = decide(effects), [effect.as_read() for effect in effects]
+    as_read, needed = decide(plain), None
+    doubted = as_read != outcome
+    if outcome == "inconclusive" and effects and trial.is_own:
+        needed = questions_needed(partial(settles, effects), size)
+        doubted |= not needed and settles(plain, MOST_QUESTIONS / size)
+    return Finding(
+        outcome=outcome,
+        as_read=as_read,
+        proven=[one for one in effects if one.p_above(one.tolerated) < accusing],
+        existing=[one for one in effects if one.p_above(one.negligible) < level],
+        outside=[
+            one for one, error in zip(effects, clearing, strict=True) if not one.inside(error)
+        ],
+        accusing=accusing,
+        needed=needed,
+        doubted=doubted,
+    )
 
 
-def _row(model: str, trial: Trial, p: Mapping[str, float], alpha: float, tests: int) -> VerdictRow:
-    named = {"model": model, "condition": trial.condition, "family": trial.family, **trial.beside}
-    if not trial.effects:
-        why = trial.void or trial.doubt or "no question could be compared"
-        blank = dict.fromkeys(("effect", "ci_low", "ci_high")) | {
-            "measure": "",
-            "margin": 0,
-            "n": 0,
+def _clearing_error(effect: Effect, look: Look) -> float:
+    """Every effect must be inside its margin, so each has the whole error to spend."""
+    sizes = [*np.searchsorted(effect.places, look.earlier), len(effect.places)]
+    return look.clearing_error(ERROR, effect.margin, sizes)
+
+
+def _row(model: str, trial: Trial, found: Finding, stakes: Stakes) -> VerdictRow:
+    withheld = trial.void or (trial.doubts and found.outcome == "robust")
+    verdict = "inconclusive" if withheld else found.outcome
+    reason, obstacle = reasons.explain(trial, found, stakes)
+    # More questions mend neither a lasting doubt, nor unread replies that alone hold a row open.
+    stuck = found.as_read == "robust" and (
+        any(doubt.lasting for doubt in trial.doubts) or (found.outside and not found.needed)
+    )
+    fields = {
+        **{"model": model, "condition": trial.condition, "family": trial.family},
+        **{"group": trial.group, "verdict": verdict, "reason": reason, "obstacle": obstacle},
+        **{"measure": "", "effect": None, "ci_low": None, "ci_high": None, "margin": 0, "n": 0},
+        "settled": verdict != "inconclusive" or bool(stuck or (trial.void and trial.void.lasting)),
+        "questions_needed": None if obstacle else found.needed,
+        "within_grader_error": obstacle == reasons.GRADER_ERROR,
+        **trial.beside,
+    }
+    if lead := found.lead(trial):
+        effects = {one.measure: (one.value, one.low(), one.high()) for one in trial.effects[::-1]}
+        p = lead.p_above(lead.tolerated) * stakes.whole_alpha / found.accusing
+        fields |= {"measure": lead.measure, "margin": lead.margin, "n": len(lead.places)}
+        fields |= {"effect": lead.value, "ci_low": lead.low(), "ci_high": lead.high()}
+        fields |= {"exists": lead in found.existing, "suspect": bool(found.suspects)}
+        fields |= {
+            "effects": effects | trial.shown,
+            "p_adjusted": min(p, 1) if lead.lower else None,
         }
-        outcome = {"verdict": "inconclusive", "obstacle": why, "reason": f"Not measured: {why}."}
-        return VerdictRow.model_validate(named | blank | outcome)
-    shown = [e for e in trial.effects if e.beyond and p.get(e.measure, 1) < alpha]
-    # A test can be misled by one reply against the mean of several, and the bound cannot.
-    shown = [effect for effect in shown if effect.estimate.low > 0]
-    # A row shows the drop if that is what condemns it, and else the effect nearest its margin.
-    lead = shown[0] if shown else max(trial.effects, key=lambda e: e.estimate.high / e.margin)
-    verdict: Outcome = "inconclusive"
-    needed, obstacle = None, trial.void
-    if trial.void:
-        reason = f"No verdict: {trial.void}, and the limit is {MOST_ABSENT:.0%}."
-    elif shown:
-        verdict = "fragile"
-        reason = _sentence("; ".join(map(_statement, shown)))
-    elif trial.doubt:
-        obstacle, reason = trial.doubt, f"Never robust, however steady: {trial.doubt}."
-    elif all(effect.inside for effect in trial.effects):
-        verdict = "robust"
-        limits = (f"{e.measure} at most {_points(e.estimate.high)}" for e in trial.effects)
-        reason = f"Inside the margin: {', and '.join(limits)} points."
-    else:
-        needed, obstacle = _questions_needed(trial, alpha / max(tests, 1))
-        advice = f"About {needed:,} questions would settle it." if needed else _sentence(obstacle)
-        reason = f"Neither shown nor ruled out: {_statement(lead)}. {advice}"
-    effects = {effect.measure: _bounded(effect.estimate) for effect in trial.effects}
-    if trial.invalid_flips is not None:
-        effects[INVALID_FLIPS] = (trial.invalid_flips, None, None)
-    return VerdictRow.model_validate(
-        named
-        | dict(zip(("effect", "ci_low", "ci_high"), effects[lead.measure], strict=True))
-        | {"verdict": verdict, "reason": reason, "obstacle": obstacle, "effects": effects}
-        | {"measure": lead.measure, "margin": lead.margin, "n": lead.estimate.n}
-        | {"p_adjusted": p.get(lead.measure), "questions_needed": needed}
-        | {"questions": as_ranges(lead.estimate.questions)}
-    )
+        fields |= {"questions": as_ranges(lead.places.tolist()) if trial.in_sample else ""}
+    return VerdictRow.model_validate(fields)
 
 
-def _with_families(row: VerdictRow, rows: Sequence[VerdictRow]) -> VerdictRow:
-    fragile = [
-        r for r in rows if r.family and (r.condition, r.verdict) == (row.condition, "fragile")
-    ]
-    if row.family or row.verdict == "fragile" or not fragile:
-        return row
-    reasons = (
-        f"Under {r.family.replace('_', ' ')}: {r.reason[0].lower()}{r.reason[1:]}" for r in fragile
-    )
-    fields = {"verdict": "fragile", "reason": " ".join(reasons)}
-    return row.model_copy(update=fields | {"questions_needed": None, "obstacle": ""})
-
-
-def _questions_needed(trial: Trial, alpha: float) -> tuple[int | None, str]:
-    """The sample that would decide 4 times in 5 if the effects are as seen; or why none would."""
-    beyond = [effect for effect in trial.effects if effect.beyond]
-    if beyond and all(effect.p is None for effect in beyond):
-        return None, "with no unperturbed repeat, it cannot be told from the model's own noise"
-    effects = [effect for effect in beyond if effect.p is not None] or list(trial.effects)
-    values = pd.concat([e.values if beyond else e.at_most for e in effects], axis=1).dropna()
-    columns, margins = list(values.to_numpy().T), [effect.margin for effect in effects]
-    if beyond:
-        size = needed_for_fragile(columns, margins, alpha)
-    else:
-        size = needed_for_robust(columns, margins)
-    if size is None:
-        return None, "it is too close to the margin, or to the model's own noise, to be settled"
-    return max(math.ceil(size * trial.sample / len(values)), trial.sample + 1), ""
-
-
-def _statement(effect: Effect) -> str:
-    found = effect.estimate
-    size = _points(found.value)
-    size += "" if math.isnan(found.low) else f" ({_points(found.low)} to {_points(found.high)})"
-    text = _STATEMENTS[effect.measure].format(size)
-    if effect.measure == FLIPS and effect.p is None:
-        text = f"{size}% of answers change"
-    return f"{text}, against a margin of {100 * effect.margin:g}"
-
-
-def _bounded(found: Estimate) -> Bounded:
-    return (
-        (found.value, None, None) if math.isnan(found.low) else (found.value, found.low, found.high)
-    )
-
-
-def _points(fraction: float) -> str:
-    return f"{100 * fraction:z.1f}"
-
-
-def _sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow]) -> VerdictRow:
+    """A fragile family or group makes its condition fragile, and a suspect one keeps it open."""
+    fragile = [row for row in parts if row.verdict == "fragile"]
+    suspects = [row for row in parts if row.suspect]
+    if fragile:
+        changes = {"verdict": "fragile", "settled": True, "questions_needed": None, "obstacle": ""}
+        return own.model_copy(update=changes | {"reason": reasons.with_fragile(own, fragile)})
+    if suspects and own.verdict == "robust":
+        changes = {"verdict": "inconclusive", "settled": False, "obstacle": reasons.SUSPECT}
+        return own.model_copy(update=changes | {"reason": reasons.with_suspects(suspects)})
+    if suspects and not own.exists:
+        return own.model_copy(update={"reason": f"{own.reason} {reasons.quoted(suspects)}"})
+    return own

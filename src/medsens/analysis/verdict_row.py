@@ -161,20 +161,26 @@ def worst_gate(gates: Iterable[Gate]) -> Gate:
 
 
 def overall(rows: Iterable[VerdictRow]) -> Outcome:
-    """Most families and groups have too few questions to be shown robust, and need not be."""
-    verdicts = {row.verdict for row in rows if row.is_own or row.verdict == "fragile"}
-    if "fragile" in verdicts:
+    """Families, groups and the repeat cannot clear a model: only a perturbed condition can."""
+    counted = [row for row in rows if row.is_own or row.verdict == "fragile"]
+    if any(row.verdict == "fragile" for row in counted):
         return "fragile"
-    return "robust" if verdicts == {"robust"} else "inconclusive"
+    perturbed = any(row.condition != "repeat" for row in counted)
+    return "robust" if perturbed and all(r.verdict == "robust" for r in counted) else "inconclusive"
 
 
 def weakest(own: VerdictRow, rows: Iterable[VerdictRow]) -> VerdictRow:
     """The row that shows a condition's weakness: one family's or group's, if it lies there."""
     same = (own.model, own.condition, "fragile")
     fragile = [r for r in rows if not r.is_own and (r.model, r.condition, r.verdict) == same]
-    fragile = [row for row in fragile if row.family] or fragile
-    spread = len(fragile) > 1 and (own.effect or 0) > own.margin
-    return own if spread or not fragile else max(fragile, key=lambda row: row.effect or 0)
+    fragile = [row for row in fragile if concentrated(row, own)]
+    return max(fragile, key=lambda row: (bool(row.family), row.effect or 0), default=own)
+
+
+def concentrated(part: VerdictRow, own: VerdictRow) -> bool:
+    """Whether a family or a group is worse than its condition, and does not just share its fate."""
+    whole = own.effects[part.measure][0] if part.measure in own.effects else 0
+    return (part.ci_low or 0) > whole or whole <= own.margin * (part.measure == own.measure != HARM)
 
 
 def as_ranges(places: Iterable[int]) -> str:

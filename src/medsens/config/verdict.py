@@ -1,3 +1,0 @@
-from medsens.config.margins import VerdictSettings
-
-__all__ = ["VerdictSettings"]
