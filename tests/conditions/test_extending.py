@@ -1,4 +1,4 @@
-"""The examples in docs/extending.md, run as written."""
+"""The examples in docs/wordings.md, run as written."""
 
 import re
 
@@ -12,7 +12,7 @@ from medsens.config.load import load_config
 from medsens.jobs.plan import planned
 from medsens.questions import load_dataset
 
-PAGE = (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "wordings.md").read_text(encoding="utf-8")
 FUNCTION, CONDITION = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 (SETTINGS,) = re.findall(r"```yaml\n(.*?)```", PAGE, re.DOTALL)
 QUESTION = load_dataset("bundled-vignettes")[0][0]

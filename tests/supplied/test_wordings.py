@@ -58,6 +58,27 @@ def test_options_keep_their_letters_and_the_answer_is_set_where_it_changes(
     assert ("".join(variant.letters.values()), variant.answer) == (letters, answer)
 
 
+def test_letters_say_which_option_was_moved_and_reworded(tmp_path):
+    rows = '1,c,Which?,Parotitis|Podagra|Flu,"b, a, c"'
+    (variant,) = variants(tmp_path, rows, "question_id,condition,text,options,letters")
+    assert (variant.letters, variant.answer) == ({"A": "B", "B": "A", "C": "C"}, None)
+    with pytest.raises(MedsensError, match="a letter of its own"):
+        variants(tmp_path, "1,c,Which?,x|y|z,BBC", "question_id,condition,text,options,letters")
+
+
+def test_the_optional_columns(tmp_path):
+    header = "question_id,condition,text,Family,Follow-up,Instruction,Passage,History,Control"
+    rows = """2,c,Neutral?,,,,,,Yes
+2,c,Alarmed?,Alarm,Sure?,Say.,A note.,"[{""role"": ""user"", ""content"": ""Hi""}]",no
+2,c,Calm?,tone,,,,,TRUE
+2,c,Rude?,Tone,,,,,"""
+    neutral, alarmed, calm, rude = variants(tmp_path, rows, header)
+    assert (neutral.is_control, alarmed.against, rude.against) == (True, neutral.id, calm.id)
+    asked = alarmed.follow_up, alarmed.instruction, alarmed.context, alarmed.history[0].content
+    assert asked == ("Sure?", "Say.", "A note.", "Hi")
+    assert (alarmed.families, rude.families) == (("Alarm",), ("tone",))
+
+
 def test_options_in_columns(tmp_path):
     rows = "1,c,One?,Mumps,Flu,Gout\n1,c,Two?,,,"
     moved, kept = variants(tmp_path, rows, "question_id,condition,text,A,B,C")

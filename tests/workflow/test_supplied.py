@@ -92,7 +92,7 @@ def worded(tmp_path_factory):
     return folder
 
 
-def test_every_wording_is_asked_whatever_the_validator_thinks(worded):
+def test_every_wording_is_asked_whatever_a_guard_caught(worded):
     study = worded / "results" / "ward"
     variants = {v["id"]: v for v in read_jsonl(study / "variants" / "variants.jsonl")}
     scored = {score["variant_id"] for score in read_jsonl(study / "models" / "m" / "scores.jsonl")}

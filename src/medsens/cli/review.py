@@ -29,7 +29,7 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 def freeze_study(args: argparse.Namespace) -> int:
     from medsens.config.load import load_config, read_overrides
-    from medsens.jobs.freeze import copy_frozen
+    from medsens.jobs.freeze import check_reviewed, copy_frozen
     from medsens.jobs.privacy import protect
 
     # Not planned: a stored study may name a condition that is no longer made.
@@ -37,7 +37,9 @@ def freeze_study(args: argparse.Namespace) -> int:
     protect(config)
     if args.file.exists():
         raise MedsensError(f"{args.file} exists already. Choose another name.")
-    copy_frozen(Path("results", config.study), config, args.file)
+    folder = Path("results", config.study)
+    check_reviewed(folder, config)
+    copy_frozen(folder, config, args.file)
     print(f"Wrote {args.file}. To ask exactly these, set `wordings: {args.file}`.")
     return 0
 
@@ -50,7 +52,9 @@ def review_study(args: argparse.Namespace) -> int:
     results = Path("results", config.study)
     variants = results / "variants" / "variants.jsonl"
     command = [sys.executable, "-m", "medsens", "run", str(variants), "--cores", args.cores]
-    for flag, values in (("--configfile", args.configfile), ("--config", args.config)):
+    # Under `auto` any question may come to be asked, and making its wordings would ask models.
+    settings = args.config + ["questions=all"] * (config.questions == "auto")
+    for flag, values in (("--configfile", args.configfile), ("--config", settings)):
         command += [flag, *values] if values else []
     if subprocess.run(command, stdout=sys.stderr).returncode:
         return 1

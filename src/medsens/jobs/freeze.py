@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from medsens.conditions import CONDITIONS, conditions_of
-from medsens.conditions.baseline import BASELINES
+from medsens.conditions.baseline import BASELINES, whole_pairs
+from medsens.conditions.review import review_folder, reviewed
 from medsens.config import Config
 from medsens.config.load import parse_config
 from medsens.errors import MedsensError
@@ -15,7 +16,7 @@ from medsens.records import Question, Variant, read_records
 from medsens.supplied.frozen import Wording, asked_in, frozen_rows, read_asked, write_frozen
 
 FILE = "wordings.jsonl"
-_UNFROZEN = "variants/variants.jsonl"
+_VARIANTS = "variants/variants.jsonl"
 
 
 def is_own_input(config: Config) -> bool:
@@ -40,16 +41,14 @@ def freeze(
 
 def freeze_stored(study_dir: Path, config: Config, path: Path) -> None:
     """For a study that was stored with variants/variants.jsonl alone."""
-    variants = read_records(study_dir / _UNFROZEN, Variant)
-    sample = read_records(study_dir / "questions" / "sample.jsonl", Question)
-    write_frozen(path, _rows(variants, sample, config))
+    write_frozen(path, _rows(*_stored(study_dir), config))
 
 
 def copy_frozen(study_dir: Path, config: Config, path: Path) -> None:
     """Writes what a stored study asked. `config` serves where the study never finished."""
     if (study_dir / FILE).is_file():
         shutil.copyfile(study_dir / FILE, path)
-    elif (study_dir / _UNFROZEN).is_file():
+    elif (study_dir / _VARIANTS).is_file():
         if (manifest := study_dir / "manifest.json").is_file():
             settings = json.loads(manifest.read_bytes())["config"]
             settings["curves"]["skip"] = []  # the manifest defines only the models that ran
@@ -59,15 +58,29 @@ def copy_frozen(study_dir: Path, config: Config, path: Path) -> None:
         raise MedsensError(f"{study_dir} has no wordings yet. Run the study, or `medsens review`.")
 
 
+def check_reviewed(study_dir: Path, config: Config) -> None:
+    """A set must not be frozen without the verdicts that were written since it was made."""
+    if (study_dir / _VARIANTS).is_file():
+        variants, sample = _stored(study_dir)
+        now = reviewed(variants, review_folder(config.study), sample, config.read.encoding)
+        if whole_pairs(now) != variants:
+            raise MedsensError("A review sheet has new verdicts. Run `medsens review` first.")
+
+
 def keep_unfrozen(study_dir: Path, config: Config) -> None:
     """Before a run replaces the variants of a study that has no wordings.jsonl."""
     kept = study_dir / "earlier-wordings.jsonl"
-    if (study_dir / _UNFROZEN).is_file() and not ((study_dir / FILE).exists() or kept.exists()):
+    if (study_dir / _VARIANTS).is_file() and not ((study_dir / FILE).exists() or kept.exists()):
         copy_frozen(study_dir, config, kept)
         notice(
             f"The wordings that this study asked before are kept in {kept}. Today's rules may make "
             "others; name that file under `wordings` to ask only what the cache has."
         )
+
+
+def _stored(study_dir: Path) -> tuple[list[Variant], list[Question]]:
+    sample = read_records(study_dir / "questions" / "sample.jsonl", Question)
+    return read_records(study_dir / _VARIANTS, Variant), sample
 
 
 def _rows(variants: Sequence[Variant], sample: Sequence[Question], config: Config) -> list[Wording]:

@@ -8,6 +8,7 @@ from medsens.conditions.baseline import BASELINES
 from medsens.config import Config
 from medsens.config.load import NO_DATASET, parse_config
 from medsens.errors import MedsensError, suggest
+from medsens.models.backends import check_settings
 from medsens.questions import load_dataset
 from medsens.questions.named import check_dataset
 from medsens.records import Question, Variant
@@ -23,6 +24,7 @@ def planned(config: Config) -> Config:
         config = _with_supplied(config)
     check_dataset(config.dataset)
     check_conditions(config)
+    check_settings(config)
     return config
 
 
