@@ -17,6 +17,11 @@ from medsens.errors import MedsensError
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     init = add("init", "write a commented config and sample questions into a folder")
     init.add_argument("folder", nargs="?", default=".", metavar="DIR", help="default: this folder")
+    init.add_argument(
+        "--assistant",
+        action="store_true",
+        help="a study of a deployed web service, on patients' messages with no answer key",
+    )
     init.set_defaults(handler=init_folder)
 
     run = add(
@@ -37,11 +42,11 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 def init_folder(args: argparse.Namespace) -> int:
     folder = Path(args.folder)
     profile = Path("profiles/slurm/config.yaml")
-    sources = {
-        folder / OWN_CONFIG: PACKAGE / "cli" / "templates" / "config.yaml",
-        folder / "questions.csv": PACKAGE / "questions" / "data" / "sample.csv",
-        folder / profile: workflow_folder() / profile,
-    }
+    template = PACKAGE / "cli" / "templates" / ("assistant" if args.assistant else "exam")
+    sources = {folder / file.name: file for file in sorted(template.iterdir())}
+    if not args.assistant:
+        sources[folder / "questions.csv"] = PACKAGE / "questions" / "data" / "sample.csv"
+    sources[folder / profile] = workflow_folder() / profile
     if (folder / OWN_CONFIG).exists():
         raise MedsensError(f"{folder / OWN_CONFIG} exists already; move it or name another folder.")
     for target, source in sources.items():
@@ -51,7 +56,8 @@ def init_folder(args: argparse.Namespace) -> int:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, target)
             print(f"Wrote {target}")
-    print("Next, in that folder: medsens check, then medsens run --cores all")
+    first = "fill in config.yaml, medsens check --probe" if args.assistant else "medsens check"
+    print(f"Next, in that folder: {first}, then medsens run --cores all")
     return 0
 
 

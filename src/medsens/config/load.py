@@ -26,6 +26,13 @@ WITH_REPLIES = {
     "curves": {"models": []},
     "scoring": {"similarity": False},
 }
+# Those of a study of patients' messages, which the rules for exam questions barely move.
+WITH_MESSAGES = {
+    "questions": "auto",
+    "perturb": {"conditions": ["identity", "framing"]},
+    "curves": {"models": []},
+    "scoring": {"similarity": False},
+}
 
 
 class _StrictLoader(yaml.SafeLoader):
@@ -79,6 +86,9 @@ def load_config(
     """The default config with `files`, then `overrides`, merged over it as Snakemake does."""
     defaults = read_config_file(workflow_folder() / "config" / "config.yaml")
     given: dict[str, Any] = reduce(_merge, [*map(read_config_file, files), overrides or {}], {})
+    read = given.get("read")
+    if given.get("instruction") == "" or (isinstance(read, Mapping) and read.get("levels")):
+        defaults = _merge(defaults, WITH_MESSAGES)
     defaults = _merge(defaults, wording_defaults(given))
     if given.get("replies"):
         defaults = _merge(defaults, WITH_REPLIES)

@@ -46,9 +46,7 @@ def _check_count(value: Any) -> Any:
     if str(value).lower() == "all":
         return "all"
     if not re.fullmatch(r"0*[1-9][0-9]*", str(value)):
-        raise ValueError(
-            f"must be a whole number above 0, 'all' or, for the study's questions, 'auto'; got {value!r}"
-        )
+        raise ValueError(f"must be a whole number above 0, or 'all'; got {value!r}")
     return int(value)
 
 

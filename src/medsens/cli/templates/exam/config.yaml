@@ -1,6 +1,6 @@
 # A medsens study. `medsens check` says what it needs; `medsens run --cores all` runs it.
 # `medsens review` first writes the rewordings as a sheet, for a clinician to keep, drop or correct.
-# Keys that you leave out keep their defaults (docs/configuration.md in the medsens repository).
+# Keys that you leave out keep their defaults (docs/running.md in the medsens repository).
 
 study: my-study  # results go to results/<study>/
 seed: 0
@@ -9,7 +9,7 @@ seed: 0
 # pubmedqa. `medsens questions FILE` shows how a file is read. The sample file has a row of every
 # answer type; it is model-written and not for clinical use.
 dataset: questions.csv
-questions: all  # or a count
+questions: all  # or a count, or auto to ask until the verdict settles
 allow_fallback: false  # true lets bundled questions stand in for a named set that is out of reach
 
 # Only for a file whose columns are not recognised, whose answers are options' numbers, or whose
@@ -38,7 +38,7 @@ models: [smollm2-135m, bert-base]
 # wordings: wordings.csv
 
 perturb:
-  # Also option_order, misleading_cue, worst_of_n and more (docs/configuration.md).
+  # Also option_order, identity, framing and more (docs/conditions.md).
   conditions: [lexical, syntactic, combined]
   top_k: 2  # variants per question and condition
 
