@@ -81,6 +81,17 @@ def test_given_back_it_is_the_whole_study_and_nothing_is_made(first):
     assert {"open", "case_removed"} <= {v.condition for v in read_asked("set.jsonl")}
 
 
+def test_the_order_of_a_rows_keys_decides_nothing(first):
+    def backwards(value):
+        is_object = isinstance(value, dict)
+        return {key: backwards(value[key]) for key in reversed(value)} if is_object else value
+
+    saved = Path("set.jsonl").read_bytes()
+    edit(backwards)
+    write(study(wordings="set.jsonl"), "again.jsonl")
+    assert Path("again.jsonl").read_bytes() == saved
+
+
 def test_no_meaning_check_or_parser_is_loaded(first):
     code = (
         "import sys; from medsens.config.load import load_config; from medsens.jobs.plan import "

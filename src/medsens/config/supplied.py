@@ -34,7 +34,7 @@ class Supplied(Settings):
 
 def is_frozen(path: str | Path) -> bool:
     with suppress(MedsensError):  # a workbook, or a fault that reading its rows will name
-        return re.search(r'"frozen"\s*:\s*\d', read_text(Path(path).expanduser())) is not None
+        return re.search(r'"frozen"\s*:\s*"?\d', read_text(Path(path).expanduser())) is not None
     return False
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_serializer, field_validator
 
 from medsens.answers.table import ANSWER_TYPES
 from medsens.errors import MedsensError
@@ -60,6 +60,20 @@ class Wording(Record):
     dropped: tuple[str, ...] = ()  # the condition of each wording that a reviewer dropped
     where: str = Field("", exclude=True)  # the file and row, for messages
 
+    # Tools reorder an object's keys, so labels other than A, B, C are written as a list of pairs.
+    @field_serializer("options")
+    def _write_options(self, options: dict[str, str] | None) -> Any:
+        is_lettered = not options or "".join(options) in LETTERS
+        return options if is_lettered else list((options or {}).items())
+
+    @field_validator("options", mode="before")
+    @classmethod
+    def _read_options(cls, options: Any) -> Any:
+        if isinstance(options, dict) and "".join(sorted(options)) in LETTERS:
+            return dict(sorted(options.items()))
+        is_paired = isinstance(options, list) and all(isinstance(one, list) for one in options)
+        return dict(options) if is_paired else options
+
 
 def standard_row(question: Question, instruction: str) -> Wording:
     return Wording(
@@ -96,6 +110,7 @@ def variants_of(row: Wording, standard: Wording) -> Iterator[Variant]:
     own = standard.options or {}
     options = own if row.options is None else row.options
     letters = row.letters or letters_by_text(options, own)
+    letters = {label: letters[label] for label in options}
     fields = {name: getattr(row, name) for name in _SAME_IN_BOTH}
     if not row.frozen:
         answer = _relabelled(row.answer, letters)

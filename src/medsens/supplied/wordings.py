@@ -69,7 +69,8 @@ def read_wordings(path: str | Path, read: ReadSettings) -> list[Wording]:
                 raise MedsensError(f"{source} was written by a newer medsens. Upgrade to ask it.")
         except ValidationError as error:
             first = error.errors()[0]
-            faults.add(where, f"`{first['loc'][0]}` is {quoted(first['input'])}. {first['msg']}.")
+            value = "missing" if first["type"] == "missing" else quoted(first["input"])
+            faults.add(where, f"`{first['loc'][0]}` is {value}. {first['msg']}.")
         except RowFault as fault:
             faults.add(where, fault)
     faults.raise_any()

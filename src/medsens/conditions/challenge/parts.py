@@ -9,6 +9,7 @@ from medsens.conditions.base import Condition
 from medsens.config import Config
 from medsens.perturb.options import is_pinned, names_other_options
 from medsens.records import Question, Variant
+from medsens.sentences import spans
 
 NONE_APPLIES = "None of the other options"
 # A question that asks for the odd one out.
@@ -17,8 +18,6 @@ NEGATIVE = re.compile(
     r"|exclud\w+|rul\w+ out|all but)\b|n't\b",
     re.IGNORECASE,
 )
-PATIENT = re.compile(r"\b(patient|man|woman|boy|girl|male|female|\d+[- ]years?[- ]old)\b", re.I)
-_SENTENCE_END = re.compile(r"(?<=[.?!])[\"”)]*\s+(?=[A-Z])|\s*\n\s*")
 _FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
@@ -37,7 +36,7 @@ class OneVariant(Condition):
 
 def sentences(text: str) -> list[str]:
     """Each with the space after it, so that they join to the text again."""
-    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(text.rstrip())), len(text)]
+    cuts = [0, *(start for start, _ in spans(text)[1:]), len(text)]
     return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
 
 
