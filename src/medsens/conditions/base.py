@@ -1,7 +1,7 @@
 """What a condition is. The defaults suit one that keeps the meaning by construction."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from medsens.conditions.tools import Tools
@@ -17,6 +17,7 @@ class Condition:
     label: str
     plain = ""  # a lay phrase for the summary page, where `label` is a term of art
     topic = ""  # what a study without it leaves untested, in lay words; blank for most
+    when: Mapping[str, str] = {}  # by family, lay words for a reason: "when someone was reassuring"
     description = ""  # one sentence, for the methods text
     kind: Kind = "natural"  # a sound model changes its answer if "responsive", else keeps it
     combine: Literal["mean", "worst"] = "mean"  # how a question's replies become one value

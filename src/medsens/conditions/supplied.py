@@ -18,7 +18,7 @@ class Supplied(Condition):
         self.name, self.label, self.from_user = name, getattr(like, "label", name), from_user
         self.description = _DESCRIPTION if from_user else like.description
         self.kind = cast(Kind, kind) or like.kind
-        self.combine, self.tested_on = like.combine, like.tested_on
+        self.combine, self.tested_on, self.when = like.combine, like.tested_on, like.when
         self.counts_flips, self.plain, self.topic = like.counts_flips, like.plain, like.topic
 
     def most(self, question: Question, config: Config) -> int:

@@ -1,17 +1,12 @@
 """Calls a perturbation that a user wrote."""
 
 import random
-from collections.abc import Callable
 
 from medsens import own_code
 from medsens.errors import MedsensError
 from medsens.perturb.base import distinct
 from medsens.perturb.edits import Rewrite
 from medsens.records import Edit
-
-
-def load_function(reference: str) -> Callable[[str, random.Random], object]:
-    return own_code.load(reference, "perturb.custom")  # type: ignore[no-any-return]
 
 
 def custom_rewrites(name: str, reference: str, text: str, rng: random.Random) -> list[Rewrite]:
