@@ -3,18 +3,10 @@
 from medsens.config import ModelSpec
 from medsens.jobs.receipts import SUFFIX, checkpoint_files, is_hub_id
 from medsens.models import Backend, is_live, open_backend
-from medsens.models.backends import check_settings
 from medsens.models.runs import deciding_files, deciding_state
 
 MODEL = f"{OUT}/models/{{model}}"
 ATTACKERS = CFG.medfuzz.model_names() if CFG.medfuzz.enabled else ()
-
-
-try:
-    CFG.replayed or check_settings(CFG)
-except MedsensError as error:
-    print(f"Error: {error}", file=sys.stderr)
-    sys.exit(2)
 
 
 def backend_of(spec):

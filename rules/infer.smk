@@ -99,6 +99,7 @@ rule export_requests:
         f"{MODEL}/prompts.jsonl",
     output:
         f"{MODEL}/requests.jsonl",
+        f"{MODEL}/batch.jsonl",
     log:
         f"{OUT}/logs/export_requests/{{model}}.log",
     localrule: True

@@ -106,7 +106,7 @@ def usual_reply(body):
 
 
 class MockOpenAI:
-    def __init__(self, key=None, models=("mock",)):
+    def __init__(self, key=None, models=("mock",), port=0):
         self.key = key  # if set, any other key gets a 401 that echoes it
         self.models = list(models)  # the listed names; chat takes any name
         self.listing = None  # a Response in place of the list
@@ -121,7 +121,7 @@ class MockOpenAI:
         self.other_requests = []  # (path, body) of each request that is no chat and no list
         self.closing = threading.Event()  # a script waits on this to leave a call hanging
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), _Handler)
         self._server.mock = self
         self.root = f"http://127.0.0.1:{self._server.server_port}"  # for Ollama and Azure
         self.url = f"{self.root}/v1"

@@ -102,6 +102,7 @@ def test_on_a_signal_no_call_starts_and_those_in_flight_are_stored(tmp_path, ser
     assert not list(tmp_path.glob(".snakemake/locks/*"))
 
 
+@pytest.mark.slow
 def test_a_killed_float32_study_ends_with_the_tables_of_an_unbroken_one(tmp_path):
     model = {"dtype": "float32", "max_new_tokens": 16, "batch_size": 2}
     config = {

@@ -2,12 +2,15 @@
 
 import json
 import os
+import uuid
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
+import psutil
 import pytest
 from backend_helpers import prompt
-from services import ollama_server, wait_until
-from workflow_helpers import SMALL_SCORING, read_jsonl, run_snakemake
+from services import ollama_server, slurm, slurm_cluster, wait_until
+from workflow_helpers import LIGHT, ROOT, jobs_in, read_jsonl, run_snakemake
 
 from medsens.config import ModelSpec
 from medsens.errors import MedsensError
@@ -18,45 +21,121 @@ from medsens.runtime import hub
 BINARY = os.environ.get("MEDSENS_TEST_OLLAMA")
 pytestmark = [
     pytest.mark.service,
+    pytest.mark.slow,
     pytest.mark.skipif(not BINARY, reason="set MEDSENS_TEST_OLLAMA to the path of ollama"),
 ]
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def home(tmp_path_factory):
+    return tmp_path_factory.mktemp("ollama")
+
+
+@pytest.fixture(scope="module")
+def url(home):
     checkpoint = hub.locate("HuggingFaceTB/SmolLM2-135M-Instruct")
-    with ollama_server(BINARY, tmp_path_factory.mktemp("ollama"), "smol", checkpoint) as address:
+    with ollama_server(BINARY, home, "smol", checkpoint) as address:
         yield address
 
 
-def test_the_smoke_study_runs_through_both_endpoints(url, tmp_path):
+def derive(url, name, **parameters):
+    request = {"model": name, "from": "smol", "parameters": parameters, "stream": False}
+    httpx.post(f"{url}/api/create", json=request, timeout=120).raise_for_status()
+
+
+def served_by_its_job(home):
+    command = f"OLLAMA_MODELS={home}/models HOME={home} OLLAMA_NO_CLOUD=1 {BINARY} serve"
+    return {"backend": "ollama", "id": "smol", "serve": command, "concurrency": 1}
+
+
+def servers_started_with(mark):
+    return [p for p in psutil.process_iter(["environ"]) if mark in (p.info["environ"] or {})]
+
+
+def test_a_study_runs_through_every_way_to_ollama_and_follows_a_new_pull(url, home, tmp_path):
+    derive(url, "pulled", top_k=40)
     shared = {"id": "smol", "examples": 1, "max_new_tokens": 24, "concurrency": 1}
-    config = {
-        "questions": 3,
-        "perturb": {"conditions": ["option_order"]},
-        "curves": {"models": []},
-        "scoring": SMALL_SCORING,
-        "models": ["native", "compatible"],
-        "catalogue": {
-            "native": {"backend": "ollama", "base_url": url, "label": "native", **shared},
-            "compatible": {"backend": "openai", "base_url": f"{url}/v1", **shared},
-        },
+    options = {"temperature": 0, "num_predict": 24, "num_ctx": 4096, "repeat_penalty": 1}
+    catalogue = {
+        "native": shared | {"backend": "ollama", "base_url": url, "id": "pulled"},
+        "compatible": shared | {"backend": "openai", "base_url": f"{url}/v1"},
+        "own": shared | served_by_its_job(home),
+        "http": shared
+        | {"backend": "http", "base_url": f"{url}/api/chat", "reply": "message.content"}
+        | {"usage": {"input": "prompt_eval_count", "output": "eval_count"}},
     }
+    request = {"model": "smol", "messages": "{{messages}}", "stream": False, "options": options}
+    catalogue["http"]["request"] = request
+    config = LIGHT | {"questions": 2, "models": list(catalogue), "catalogue": catalogue}
     run_snakemake(tmp_path, config=config)
 
+    models = tmp_path / "results" / "smoke" / "models"
+    replies = {name: read_jsonl(models / name / "replies.jsonl") for name in catalogue}
+    assert len({tuple(reply["prompt_tokens"] for reply in own) for own in replies.values()}) == 1
+    for name, own in replies.items():
+        assert len(read_jsonl(models / name / "scores.jsonl")) == len(own) > 4
+        assert all(0 < reply["completion_tokens"] <= 24 and reply["text"] for reply in own)
+    digests = {tag["name"]: tag["digest"] for tag in httpx.get(f"{url}/api/tags").json()["models"]}
+    assert json.loads((models / "own/run.json").read_text())["revision"] == digests["smol:latest"]
+
+    derive(url, "pulled", top_k=41)
+    planned = jobs_in(run_snakemake(tmp_path, "--dry-run", config=config).stdout)
+    assert {job for job in planned if job.startswith("infer")} == {"infer_served:native"}
+
+
+def test_a_modelfiles_penalties_do_not_touch_a_greedy_run(url, tmp_path):
+    derive(url, "penalised", presence_penalty=1.5, frequency_penalty=1.5)
+    asked = prompt("Copy this line three times: the cat sat on the mat.", options={})
+
+    def reply(name, **options):
+        settings = {"base_url": url, "max_new_tokens": 30, "extra_body": {"options": options}}
+        with open_model(ModelSpec(backend="ollama", id=name, **settings), tmp_path) as model:
+            return model.ask([asked])[0].text
+
+    chosen = reply("penalised", presence_penalty=1.5, frequency_penalty=1.5)
+    assert reply("penalised") == reply("smol") != chosen
+
+
+@pytest.mark.parametrize(("backend", "path"), [("ollama", ""), ("openai", "/v1")])
+def test_a_loop_is_a_reply_that_was_cut_off(url, tmp_path, backend, path):
+    turns = [Message(role=role, content="no " * 60) for role in ("user", "assistant") * 2]
+    spec = ModelSpec(backend=backend, id="smol", base_url=url + path, retries=0)
+    with open_model(spec, tmp_path) as model:
+        (reply,) = model.ask([prompt("loop", messages=turns[:3], options={})])
+    assert reply.finish_reason == "length" and 25 < reply.text.count("no") < 120
+
+
+@pytest.mark.skipif(os.environ.get("MEDSENS_TEST_SLURM") != "1", reason="set MEDSENS_TEST_SLURM=1")
+def test_on_slurm_a_cancelled_job_leaves_no_server_and_pays_for_nothing_twice(url, home, tmp_path):
+    mark = f"MEDSENS_TEST_{uuid.uuid4().hex}"
+    model = served_by_its_job(home) | {"examples": 1, "max_new_tokens": 24}
+    model["serve"] = f"{mark}=1 {model['serve']}"
+    model["resources"] = {"gpu": 2, "gpu_model": "a100-80gb", "mem_mb": 2000, "runtime": 20}
+    config = LIGHT | {"questions": 6, "models": ["own"], "catalogue": {"own": model}}
+    flags = ("--profile", ROOT / "profiles" / "slurm", "--seconds-between-status-checks", 2)
+    flags += ("--slurm-init-seconds-before-status-checks", 2)
+
+    def stored():
+        return sum(f.read_bytes().count(b'{"key"') for f in tmp_path.glob("cache/*/*/*/*.jsonl"))
+
+    with slurm_cluster({}, "a100-80gb") as env, ThreadPoolExecutor(1) as pool:
+        conf = {"SLURM_CONF": env["SLURM_CONF"]}
+        run = pool.submit(run_snakemake, tmp_path, *flags, config=config, env=conf)
+        wait_until(lambda: (run.done() and run.result()) or stored() >= 2, "some replies", 900)
+        first = servers_started_with(mark)
+        (job,) = [j for j in slurm(env, "squeue", "-h", "-o", "%i %k").split("\n") if "infer" in j]
+        shown = slurm(env, "scontrol", "show", "job", job.split()[0])
+        slurm(env, "scancel", job.split()[0])
+        assert first and not psutil.wait_procs(first, 60)[1]
+        run.result()
+    assert "gpu:a100-80gb:2" in shown and "NumNodes=1" in shown
+    assert not servers_started_with(mark)
     study = tmp_path / "results" / "smoke"
-    native, compatible = (
-        read_jsonl(study / "models" / m / "replies.jsonl") for m in config["models"]
+    record = json.loads((study / "models" / "own" / "run.json").read_text())
+    assert record["calls"] + record["cache_hits"] == len(
+        read_jsonl(study / "models/own/replies.jsonl")
     )
-    assert len(native) == len(compatible) > 6
-    assert [r["prompt_tokens"] for r in native] == [r["prompt_tokens"] for r in compatible]
-    for replies in (native, compatible):
-        assert {reply["finish_reason"] for reply in replies} <= {"stop", "length"}
-        assert all(0 < reply["completion_tokens"] <= 24 for reply in replies)
-    for model in config["models"]:
-        assert len(read_jsonl(study / "models" / model / "scores.jsonl")) == len(native)
-    assert len(json.loads((study / "models" / "native" / "run.json").read_text())["revision"]) == 64
-    assert "native" in (study / "tables" / "table4.md").read_text()
+    assert 0 < record["calls"] <= stored() - 2 and (study / "verdict.json").is_file()
 
 
 @pytest.mark.parametrize(("backend", "path"), [("ollama", ""), ("openai", "/v1")])

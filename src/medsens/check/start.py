@@ -13,6 +13,7 @@ def start_run(
     config: Config, models: Collection[str], rules: Collection[str], on_cluster: bool
 ) -> None:
     """Exits if anything is lacking."""
+    rules = {*rules, *(("perturb", "score") if "settle" in rules else ())}  # it does their work
     arguments = (config, models, rules, on_cluster)
     if on_cluster or not loads_weights(config, models):
         report = before_run(*arguments)

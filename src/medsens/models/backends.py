@@ -11,21 +11,13 @@ from medsens.models.openai import OpenAIBackend
 from medsens.models.recorded import RecordedBackend
 from medsens.models.service import HttpBackend
 
-
-class _Recorded(RecordedBackend, Backend):
-    live = False
-
-    def files(self) -> list:
-        return [self._path]
-
-
 BACKENDS: dict[str, type[Backend]] = {
     "transformers": TransformersBackend,
     "openai": OpenAIBackend,
     "ollama": OllamaBackend,
     "http": HttpBackend,
     "python": FunctionBackend,
-    "recorded": _Recorded,
+    "recorded": RecordedBackend,
 }
 
 
