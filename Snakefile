@@ -23,6 +23,7 @@ include: "rules/prompts.smk"
 include: "rules/infer.smk"
 include: "rules/score.smk"
 include: "rules/report.smk"
+include: "rules/settle.smk"
 include: "rules/medfuzz.smk"
 include: "rules/publish.smk"
 

@@ -2,6 +2,7 @@
 
 from medsens.jobs.closing import closing_message
 
+from medsens.jobs.freeze import keep_unfrozen
 from medsens.jobs.leftovers import remove_leftovers
 
 SCORED = TESTED if CFG.sensitivity else []
@@ -76,6 +77,7 @@ onstart:
     pass_signals_to_jobs()
     jobs = list(workflow.dag.needrun_jobs())
     if {job.rule.name for job in jobs} - {"write_report", "all"} and not CFG.replayed:
+        keep_unfrozen(Path(OUT), CFG)
         history.begin_run(Path(OUT))
     if on_slurm():
         from medsens.jobs.cluster import check_requests, requeue_preempted
