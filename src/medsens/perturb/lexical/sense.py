@@ -111,7 +111,7 @@ def gloss(at: Place) -> bool:
 
 
 def labelled(at: Place) -> bool:
-    """Which drug 2 is it?"""
+    """She has tumor 2."""
     return bool(_LABEL.match(at.passage.text, at.mention.end))
 
 
