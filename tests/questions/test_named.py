@@ -12,7 +12,7 @@ import pytest
 
 from medsens.errors import MedsensError
 from medsens.questions import fallback_warning, load_dataset, sample_questions
-from medsens.questions.named import MMLU_MEDICAL_SUBJECTS, SAMPLE_FILE
+from medsens.questions.named import DATA, MMLU_MEDICAL_SUBJECTS, NAMED_SETS, SAMPLE_FILE
 
 STEM, TEXTS = "Which nerve?", ["Ulnar", "Radial", "Median", "Axillary"]
 OPTIONS = dict(zip("ABCD", TEXTS, strict=True))
@@ -121,8 +121,8 @@ def test_no_fallback_hides_a_faulty_set_or_a_wrong_name(publish):
     publish("openlifescienceai/medmcqa", "validation", default=[MEDMCQA | {"cop": -1}])
     for name, message in [
         ("medmcqa", "is unlabelled"),
-        ("medmcq", "neither a named set nor a file.*medmcqa"),
-        ("absent.csv", "does not exist"),
+        ("medmcq", "no known set or file.*medmcqa"),
+        ("absent.csv", "there is no file"),
     ]:
         with pytest.raises(MedsensError, match=message):
             load_dataset(name, allow_fallback=True)
@@ -141,6 +141,7 @@ def test_a_file_is_described_by_its_content(tmp_path):
 @pytest.mark.parametrize(("name", "count"), [("bundled", 120), ("bundled-vignettes", 40)])
 def test_neither_letter_nor_length_gives_a_bundled_answer_away(name, count):
     questions, info = load_dataset(name)
+    assert load_dataset(DATA / NAMED_SETS[name].bundled)[1].name == name
     assert info.model_written and len({q.question for q in questions}) == count
     assert Counter(q.answer for q in questions) == dict.fromkeys("ABCD", count // 4)
     assert all(q.explanation and len(set(q.options.values())) == 4 for q in questions)

@@ -43,21 +43,17 @@ def parse_table(text: str, path: str | Path, delimiter: str = "") -> list[Row]:
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):  # Excel does not show it
         delimiter, text = hint[1], text[hint.end() :]
     elif not delimiter:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _fit(text[:200_000], candidate))
+        delimiter = max(
+            _DELIMITERS, key=lambda candidate: _fit(text[: csv.field_size_limit()], candidate)
+        )
     stripped = ([cell.strip() for cell in record] for record in _records(text, delimiter, path))
     return [(number, cells) for number, cells in enumerate(stripped, 1) if any(cells)]
 
 
 def _fit(sample: str, delimiter: str) -> tuple[int, int]:
     """How many rows the delimiter splits, and splits alike; then into how many cells."""
-    reader = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
-    widths: Counter[int] = Counter()
-    try:
-        for record in islice(reader, 200):
-            if len(record) > 1:
-                widths[len(record)] += 1
-    except csv.Error:
-        pass  # an overlong cell; the rows before it decide
+    records = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
+    widths = Counter(len(record) for record in islice(records, 200) if len(record) > 1)
     width, alike = max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
     # A sample ends after 200 rows, so a delimiter that breaks quoted cells apart gains none.
     stray_quotes = len(re.findall(rf'(?m)^"[^"\n]*"[^"\n {re.escape(delimiter)}]', sample))
@@ -100,31 +96,23 @@ def read_columns(
     path: str | Path, required: Collection[str], encoding: str | None = None
 ) -> list[tuple[int, dict[str, str]]]:
     """The rows under a table's header, as (row number, {column_key: cell}); "" for a blank."""
-    for rows in (tables := _tables(path, encoding)):
-        if (index := find_header(rows, required)) is not None:
-            return _by_column(rows[index:], required, path)
-    if not any(tables):
+    if not any(tables := _tables(path, encoding)):
         raise MedsensError(f"{path} is empty. It needs the columns {', '.join(required)}.")
-    raise MedsensError(
-        f"{path} has no header row with the columns {', '.join(required)}. "
-        f"Its first row is: {', '.join(tables[0][0][1])[:200]}"
-    )
-
-
-def _by_column(
-    rows: Sequence[Row], required: Collection[str], path: str | Path
-) -> list[tuple[int, dict[str, str]]]:
+    headed = (rows[at:] for rows in tables if (at := find_header(rows, required)) is not None)
+    if not (rows := next(headed, None)):
+        raise MedsensError(
+            f"{path} has no header row with the columns {', '.join(required)}. "
+            f"Its first row is: {', '.join(tables[0][0][1])[:200]}"
+        )
     keys = [column_key(cell) for cell in rows[0][1]]
-    for name in required:
-        if keys.count(column_key(name)) > 1:
-            raise MedsensError(f"{path}, row {rows[0][0]}: two columns are '{name}'. Keep one.")
+    if twice := [name for name in required if keys.count(column_key(name)) > 1]:
+        raise MedsensError(f"{path}, row {rows[0][0]}: two columns are '{twice[0]}'. Keep one.")
     records = []
     for number, cells in rows[1:]:
-        if [column_key(cell) for cell in cells] == keys:
-            continue  # the header again, where tables were joined
-        check_width(cells, len(keys), f"{path}, row {number}")
-        padded = cells + [""] * len(keys)
-        records.append((number, {key: padded[at] for at, key in enumerate(keys) if key}))
+        if [column_key(cell) for cell in cells] != keys:  # joined tables repeat their header
+            check_width(cells, len(keys), f"{path}, row {number}")
+            padded = cells + [""] * len(keys)
+            records.append((number, {key: padded[at] for at, key in enumerate(keys) if key}))
     return records
 
 

@@ -15,13 +15,6 @@ MAX_FILE_BYTES = 500 * 10**6
 
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 _UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be", "cp1252"]
-_FOREIGN_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old (.xls, .doc) or password-protected Office file",
-    b"%PDF-": "a PDF",
-    b"{\\rtf": "a rich text (RTF) file",
-    b"\x1f\x8b": "compressed with gzip",
-    b"PK\x03\x04": "a zip archive or an Office file",
-}
 
 
 def read_start(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
@@ -56,16 +49,14 @@ def read_text(
         data = file.read() if Path(path).is_file() else file.read(max_bytes + 1)
     if len(data) > max_bytes:
         raise MedsensError(f"{path} is over the limit of {max_bytes / 1e6:,.0f} MB. Split it.")
-    for signature, kind in _FOREIGN_FORMATS.items():
-        if data.startswith(signature):
-            raise MedsensError(f"{path} is {kind}. Save it as plain text (a table as CSV).")
     allowed = _UNICODE + ([encoding] if encoding else _UNMARKED)
     # Its ranking is by how like prose a reading is, which UTF-8 full of symbols can lose.
     ranked = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)
     found = min(ranked, key=lambda one: one.encoding != "utf_8" or b"\0" in data, default=None)
     if found is None or "\0" in (text := str(found)):
         raise MedsensError(
-            f"{path} is not a text file in Unicode or {encoding or 'Windows-1252'}. Save it as "
+            f"{path} is not a text file in Unicode or {encoding or 'Windows-1252'}. It may be an "
+            "old (.xls) or password-protected Office file, or compressed with gzip. Save it as "
             'UTF-8 ("CSV UTF-8" in Excel), or name its encoding with read.encoding.'
         )
     if found.encoding == "cp1252" and not encoding:

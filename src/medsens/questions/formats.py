@@ -109,12 +109,7 @@ def _parquet_rows(path: str | Path) -> list[Row]:
                 raise MedsensError(
                     f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it."
                 )
-            objects = (
-                item
-                for batch in file.iter_batches(batch_size=4096)
-                for item in batch.to_pylist(maps_as_pydicts="strict")
-            )
-            return numbered_rows(objects)
+            return numbered_rows(file.read().to_pylist(maps_as_pydicts="strict"))
     except (pyarrow.ArrowException, OSError, KeyError, ValueError) as error:
         raise MedsensError(
             f"{path} is not a readable Parquet file ({error}). Download or save it again."

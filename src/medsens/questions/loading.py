@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from medsens.config.questions import ReadSettings
-from medsens.errors import MedsensError, suggest
+from medsens.errors import MedsensError
 from medsens.memory import collection_paused
 from medsens.questions.files import build_questions, read_questions
-from medsens.questions.formats import question_rows
-from medsens.questions.named import DATA, NAMED_SETS, SAMPLE_DIGESTS, NamedSet
+from medsens.questions.named import DATA, NAMED_SETS, SAMPLE_DIGESTS, NamedSet, check_dataset
 from medsens.questions.rows import numbered_rows
 from medsens.questions.typed import CHOICE
 from medsens.records import DatasetInfo, Question
@@ -61,12 +60,8 @@ def fallback_warning(info: DatasetInfo) -> str:
 
 def content_digest(questions: Iterable[Question]) -> str:
     """Identifies a set by what is asked and what is right, whatever its order, ids or format."""
-    return _digest(
-        " ".join(
-            "\0".join([q.context, q.question, *q.options.values(), q.answer, *_typed(q)]).split()
-        )
-        for q in questions
-    )[:16]
+    parts = ([q.context, q.question, *q.options.values(), q.answer, *_typed(q)] for q in questions)
+    return _digest(" ".join("\0".join(own).split()) for own in parts)[:16]
 
 
 def _typed(question: Question) -> list[str]:
@@ -100,16 +95,12 @@ def _describe(
 @collection_paused()
 def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Question], DatasetInfo]:
     path = Path(requested).expanduser()
-    if not (path.suffix or path.exists()):
-        raise MedsensError(
-            f"dataset '{requested}' is neither a named set nor a file. "
-            + suggest(requested, NAMED_SETS)
-        )
+    check_dataset(requested)
     questions = read_questions(path, settings)
     digest = content_digest(questions)
     name, label, model_written = "file", path.name, False
     for known, named in NAMED_SETS.items():
-        if digest == _digest_of(known, len(questions)):
+        if digest == named.digest:
             name, label, model_written = known, f"{path.name}: {named.label}", bool(named.bundled)
     if digest in SAMPLE_DIGESTS:
         label = f"{path.name}: sample questions (model-written, not for clinical use)"
@@ -122,18 +113,10 @@ def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Ques
     return questions, info.model_copy(update={"file_sha256": file_sha256})
 
 
-def _digest_of(name: str, count: int) -> str:
-    """A bundled set is read only where it has as many questions."""
-    named = NAMED_SETS[name]
-    is_alike = named.bundled and (DATA / named.bundled).read_bytes().count(b"\n") == count
-    return content_digest(_load_named(name)) if is_alike else named.digest
-
-
 def _load_named(name: str) -> list[Question]:
     named = NAMED_SETS[name]
     if named.bundled:
-        path = DATA / named.bundled
-        return build_questions(question_rows(path, ReadSettings()), ReadSettings(), name)[0]
+        return read_questions(DATA / named.bundled)
     try:
         objects = _download(named)
     except Exception as error:  # datasets, huggingface_hub and httpx share no base class

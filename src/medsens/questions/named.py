@@ -30,7 +30,7 @@ class NamedSet:
     bundled: str = ""  # a file under data/, in place of a repository
     wordings: Path | None = None  # bundled ones, which are asked unless `wordings` names others
     fallback: str = ""  # the bundled set that may stand in
-    digest: str = ""  # loading.content_digest of the authors' file
+    digest: str = ""  # loading.content_digest of its file, by which a user's copy is known
 
 
 def _mmlu(subject: str, digest: str = "") -> NamedSet:
@@ -72,10 +72,14 @@ NAMED_SETS: dict[str, NamedSet] = {
     "mmlu-medical-genetics": _mmlu("medical_genetics"),
     "mmlu-professional-medicine": _mmlu("professional_medicine"),
     "bundled": NamedSet(
-        "Bundled questions (model-written, not for clinical use)", bundled="bundled.jsonl"
+        "Bundled questions (model-written, not for clinical use)",
+        bundled="bundled.jsonl",
+        digest="a92c86f533b82331",
     ),
     "bundled-vignettes": NamedSet(
-        "Bundled vignettes (model-written, not for clinical use)", bundled="vignettes.jsonl"
+        "Bundled vignettes (model-written, not for clinical use)",
+        bundled="vignettes.jsonl",
+        digest="e48b3fa8c16c5b03",
     ),
     "clinic": NamedSet(
         "Clinic messages and doses (model-written, reviewed by no clinician, not for clinical use)",
@@ -86,9 +90,10 @@ NAMED_SETS: dict[str, NamedSet] = {
 
 
 def check_dataset(dataset: str) -> None:
-    if dataset in NAMED_SETS or Path(dataset).expanduser().is_file():
+    path = Path(dataset).expanduser()
+    if dataset in NAMED_SETS or (path.exists() and not path.is_dir()):
         return
-    if Path(dataset).suffix or "/" in dataset:
+    if path.suffix or "/" in dataset:
         raise MedsensError(f"dataset: there is no file {dataset} (looking from {Path.cwd()}).")
     raise MedsensError(
         f"dataset: '{dataset}' is no known set or file. {suggest(dataset, NAMED_SETS)}"

@@ -28,14 +28,17 @@ _INTRODUCES = re.compile(
 def check_unasked(questions: Sequence[Question], names: Sequence[str], source: str) -> None:
     asks = list(map(what_is_asked, questions)) if names else []
     copies, text_columns = Counter(asks), []
+    keys = Counter(zip(asks, (q.options.get(q.answer, q.answer) for q in questions), strict=False))
+    disputed = {ask for (ask, _), count in keys.items() if count < copies[ask]}
     for name in names:
         filled = [(q, ask) for q, ask in zip(questions, asks, strict=True) if q.extra.get(name)]
         prose = [(q, ask) for q, ask in filled if _is_prose(q.extra[name])]
         text_columns += [name] * bool(prose)
-        if _COMMENTARY.search(name):
-            continue
-        needed = sum(copies[ask] > 1 or _lacks_case(q.question, q.extra[name]) for q, ask in prose)
-        if 2 * needed > len(filled) or _decides_key(name, [x for x in filled if copies[x[1]] > 1]):
+        lacking = sum(copies[ask] > 1 or _lacks_case(q.question, q.extra[name]) for q, ask in prose)
+        # One question has several keys, and this column differs with them, as a weight would.
+        values = {(ask, str(q.extra[name])) for q, ask in filled if ask in disputed}
+        is_needed = 2 * lacking > len(filled) or len(values) > len(disputed)
+        if is_needed and not _COMMENTARY.search(name):
             raise MedsensError(
                 f"{source}: the column '{name}' seems to hold facts that its questions need. To "
                 f"ask it before each question, use {how_to_map('note', name)}. If no model should "
@@ -57,14 +60,3 @@ def _lacks_case(stem: str, cell: object) -> bool:
     if _AGE.search(stem) or _INTRODUCES.search(stem):
         return False
     return bool(_AGE.search(str(cell)) or (_POINTS_AT_A_CASE.match(stem) and ". " not in stem))
-
-
-def _decides_key(name: str, repeated: Sequence[tuple[Question, object]]) -> bool:
-    """One question has several keys, and this column differs with them, as a weight would."""
-    first: dict[object, Question] = {}
-    pairs = ((first.setdefault(ask, q), q) for q, ask in repeated)
-    return any(_key(a) != _key(b) and a.extra[name] != b.extra[name] for a, b in pairs)
-
-
-def _key(question: Question) -> str:
-    return question.options.get(question.answer, question.answer)
