@@ -44,7 +44,7 @@ SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0
 MinJobAge=3600
 GresTypes=gpu
-NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000 Gres=gpu:a100:2
+NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=8000 Gres=gpu:{card}:2
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 PartitionName=cpu Nodes=ALL Default=YES MaxTime=60
@@ -137,7 +137,7 @@ def foreign_slurm_config(folder=SLURM_FOLDER):
 
 
 @contextmanager
-def slurm_cluster(node_env):
+def slurm_cluster(node_env, card="a100"):
     """The environment in which SLURM's commands reach a node with two declared GPUs.
 
     `node_env` holds variables that jobs on the node get, and the login node does not.
@@ -168,8 +168,8 @@ def slurm_cluster(node_env):
         (folder / "prolog").touch(0o755)
         (folder / "prolog").write_text(f"#!/bin/sh\n{exports}")
         for name, text in {
-            "slurm.conf": SLURM_CONF.format(host=host, dir=folder, ports=free_ports(2)),
-            "gres.conf": f"Name=gpu Type=a100 File={folder}/gpu[0-1]\n",
+            "slurm.conf": SLURM_CONF.format(host=host, card=card, dir=folder, ports=free_ports(2)),
+            "gres.conf": f"Name=gpu Type={card} File={folder}/gpu[0-1]\n",
         }.items():
             stack.callback((SLURM_FOLDER / name).unlink, missing_ok=True)
             (SLURM_FOLDER / name).write_text(OURS + text)
