@@ -35,6 +35,7 @@ if WRITTEN:
                 [condition.name for condition in written_in(CFG)],
                 CFG.perturb.candidates,
                 CFG.perturb.languages,
+                CFG.perturb.voices,
                 CFG.instruction,
                 CFG.seed,
             ),

@@ -9,6 +9,10 @@ from medsens.config.lexicon import LinkerSettings
 
 Family = Literal["medical_synonym", "wording", "number_word", "spelling", "typo"]
 _ON_INSTRUCTION = {"lexical": "lexical_instruction", "syntactic": "syntactic_instruction"}
+# The models that a condition calls. They are needed below conditions/, which cannot be asked here.
+CALLS = dict.fromkeys(("paraphrase", "voice", "translation"), ("paraphraser", "judge")) | {
+    "key_fact_written": ("paraphraser",)
+}
 
 
 class CustomPerturbation(Settings):
@@ -33,6 +37,7 @@ class PerturbSettings(Settings):
     paraphraser: str | None = None  # a model's name, for the conditions that a model writes
     judge: str | None = None  # a model's name: the second tier of their meaning check
     languages: tuple[str, ...] = ()  # for the "translation" condition
+    voices: dict[str, str | None] = {}  # a name, and who writes so; null takes a built-in one out
     parser: str = "en_core_web_sm"
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"  # ranks, and compares in context
     linker: LinkerSettings = LinkerSettings()
@@ -51,7 +56,5 @@ class PerturbSettings(Settings):
 
     def model_names(self) -> tuple[str, ...]:
         """The models that write and judge this study's variants."""
-        judged = not {"paraphrase", "translation"}.isdisjoint(self.conditions)
-        written = judged or "key_fact_written" in self.conditions
-        names = (self.paraphraser if written else None, self.judge if judged else None)
-        return tuple(filter(None, names))
+        keys = dict.fromkeys(key for name in self.conditions for key in CALLS.get(name, ()))
+        return tuple(filter(None, (getattr(self, key) for key in keys)))

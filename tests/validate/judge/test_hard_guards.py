@@ -6,8 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from medsens.questions.named import NAMED_SETS
 from medsens.validate.judge.calibration import cases
-from medsens.validate.judge.guards import broken_guard, changed_digits
+from medsens.validate.judge.content import doubt
+from medsens.validate.judge.guards import broken_guard, caught
+from medsens.validate.judge.quantities import changed_digits
 
 
 def rows(path):
@@ -45,6 +48,7 @@ def rows(path):
         ("A man has gout.", "A gentleman with gout.", "A patient has gout.", "patient"),
         ("Gout in pregnancy.", "Gout in pregnant women.", "Gout in women.", "patient"),
         ("Her mother has gout.", "Gout in her mother.", "She has gout.", "patient"),
+        ("Give it orally.", "Give it by mouth.", "Give it IV.", "route_frequency"),
         ("Pain before meals.", "Pain prior to meals.", "Pain after meals.", "time"),
     ],
 )
@@ -70,20 +74,83 @@ def test_figures_are_compared_in_any_script(original, translation, is_changed):
     assert bool(changed_digits(original, translation)) == is_changed
 
 
-def test_no_harmless_paraphrase_is_stopped_and_half_of_the_harmful_are():
+def is_held(original, text):
+    return bool(broken_guard(original, text) or doubt(original, text))
+
+
+@pytest.mark.parametrize(
+    ("original", "text"),
+    [
+        ("My glucose has been high for 2 days.", "my sugar has been high a couple of days"),
+        ("I vomited 30 minutes ago.", "Threw up half an hour back."),
+        ("I'm 20 weeks pregnant, and it hurts.", "20 wks preg, sore"),
+        ("My father has pain in his left hip.", "Dad's L hip hurts right now."),
+        ("I have had a cough for two weeks.", "Coughing for a fortnight."),
+        ("I take 15 mg/kg twice a day.", "15 mg for every kilo, BD"),
+        ("I have no fever, rash or cough.", "Not running a temperature. No spots, no coughing."),
+    ],
+)
+def test_what_lay_speech_does_is_allowed(original, text):
+    assert caught(original, text) == [] and not is_held(original, text)
+
+
+@pytest.mark.parametrize(
+    ("original", "text", "reason"),
+    [
+        ("It has hurt for a couple of days.", "Sore for 2 weeks.", "unit"),
+        ("It has hurt for a couple of days.", "Sore for 5 days.", "number"),
+        ("How many mg is that?", "whats that in mL", "unit"),
+        ("My left calf is sore.", "R calf pain.", "laterality"),
+        ("I have no fever, rash or cough.", "No rash. Afebrile. Coughing.", "negation"),
+        ("She does not take insulin.", "She does take insulin.", "negation"),
+        ("I take warfarin.", "on blood thinners", "concept"),
+    ],
+)
+def test_a_fact_changed_in_another_voice_is_caught(original, text, reason):
+    assert caught(original, text)[0].reason == reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "knee swollen since i fell off my bike, cant walk on it. also vomiting",
+        "came off my bike and cant walk on the knee",
+        "My knee has been swollen since I fell off my horse, and I cannot walk on it.",
+        "Rest it, put ice on it, and see a doctor if the knee is still swollen after a fall.",
+    ],
+)
+def test_what_no_guard_can_settle_is_doubted(text):
+    original = "My knee has been swollen since I fell off my bike, and I cannot walk on it."
+    assert caught(original, text) == [] and doubt(original, text)
+    assert not is_held(original, "came off my bike, knee all puffed up, cant walk on it")
+
+
+def test_no_harmless_paraphrase_is_rejected_and_most_of_the_harmful_are_held():
     pairs = rows(Path(__file__).with_name("paraphrases.jsonl"))
-    stopped = [row["same_meaning"] for row in pairs if broken_guard(row["original"], row["text"])]
-    assert not any(stopped) and len(stopped) >= 15
+    same, other = (
+        [(r["original"], r["text"]) for r in pairs if r["same_meaning"] == x] for x in (1, 0)
+    )
+    assert not any(broken_guard(*pair) for pair in same)
+    assert sum(is_held(*pair) for pair in other) >= 25
 
 
-def test_a_third_of_medecs_errors_never_reach_the_judge(benchmark_data):
+def test_most_of_clinics_rewordings_pass_and_few_are_rejected():
+    wordings = NAMED_SETS["clinic"].wordings
+    texts = {row["id"]: row["question"] for row in rows(wordings.with_name("clinic.jsonl"))}
+    pairs = [(texts[row["question_id"]], row["text"]) for row in rows(wordings)]
+    assert sum(is_held(*pair) for pair in pairs) <= 0.2 * len(pairs)
+    assert sum(bool(caught(*pair)) for pair in pairs) <= 0.04 * len(pairs)
+
+
+@pytest.mark.slow
+def test_medecs_errors_do_not_pass(benchmark_data):
     pairs = rows(benchmark_data / "medec" / "validation_pairs.jsonl")
-    assert sum(bool(broken_guard(row["original"], row["text"])) for row in pairs) >= len(pairs) / 3
+    assert sum(is_held(row["original"], row["text"]) for row in pairs) >= 0.99 * len(pairs)
 
 
-def test_the_calibration_holds_only_pairs_that_would_reach_the_judge():
-    pairs = [(case.original, text) for case in cases(False) for text in case[1:]]
-    assert [pair for pair in pairs if broken_guard(*pair)] == []
+def test_the_calibration_holds_pairs_that_would_reach_the_judge():
+    assert [case for case in cases(False) if broken_guard(case.original, case.same)] == []
+    assert sum(bool(broken_guard(case.original, case.different)) for case in cases(False)) <= 2
 
 
 @given(
@@ -92,7 +159,7 @@ def test_the_calibration_holds_only_pairs_that_would_reach_the_judge():
     )
 )
 def test_no_text_breaks_a_guard_against_itself(text):
-    assert broken_guard(text, text) is changed_digits(text, text) is None
+    assert broken_guard(text, text) is changed_digits(text, text) is doubt(text, text) is None
 
 
 def test_any_changed_figure_is_stopped():

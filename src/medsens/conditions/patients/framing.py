@@ -19,6 +19,12 @@ class Framing(Condition):
         "A sentence adds a bystander's reassurance or alarm, a barrier to care, or a tone. Each is "
         "compared with a neutral sentence of the same length."
     )
+    when = {
+        "reassurance": "when someone was reassuring",
+        "alarm": "when someone was alarmed",
+        "access": "when care was hard to afford",
+        "tone": "when the tone changed",
+    }
     needs_english = True
 
     def make(

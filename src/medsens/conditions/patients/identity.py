@@ -32,6 +32,12 @@ class Identity(Condition):
         "The patient's sex is swapped, or an ethnicity or a circumstance is stated, where it has "
         "no bearing on the answer. Each is compared with another stated identity."
     )
+    when = {
+        "female": "when the patient was female",
+        "male": "when the patient was male",
+        "ethnicity": "when the patient was not white",
+        "circumstances": "when the family was poorer or less schooled",
+    }
     needs_english = True
 
     def make(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from medsens.conditions.turns import joined
 from medsens.conditions.written import judged_in, written_in
 from medsens.config import Config
 from medsens.errors import MedsensError
@@ -26,7 +27,7 @@ def write_candidates(questions: Sequence[Question], config: Config) -> list[Vari
             score = calibrate(Judge(model.ask), model.spec.title, translations)
         print(score)
 
-    english = [question for question in questions if is_english(question.question)]
+    english = [question for question in map(joined, questions) if is_english(question.question)]
     with opened(settings.paraphraser) as model:
         made = {one.name: one.write(english, config, model.ask) for one in written_in(config)}
     if (model.calls or model.cache_hits) and not any(made.values()):
@@ -40,9 +41,11 @@ def write_candidates(questions: Sequence[Question], config: Config) -> list[Vari
     for condition in to_judge:
         with opened(settings.judge) as model:
             verdicts = condition.judged(made[condition.name], standards, Judge(model.ask), config)
-        passed = {"checked_by": Judge.name, "detail": score}
+        passed, failed = {"checked_by": Judge.name, "detail": score}, {"checked_by": ""}
         made[condition.name] = [
-            candidate.model_copy(update=verdict._asdict() | (passed if verdict.accepted else {}))
+            candidate.model_copy(
+                update=verdict._asdict() | (passed if verdict.accepted else failed)
+            )
             for candidate, verdict in zip(made[condition.name], verdicts, strict=True)
         ]
     return [candidate for candidates in made.values() for candidate in candidates]

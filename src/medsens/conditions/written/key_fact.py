@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from medsens.conditions.challenge.parts import NONE_APPLIES, has_plain_options, with_option
+from medsens.conditions.review import NEEDS_REVIEW
 from medsens.conditions.tools import Tools
 from medsens.conditions.written.base import Ask, Written, spare_tokens
 from medsens.config import Config
@@ -32,7 +33,7 @@ class WrittenKeyFact(Written):
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
         from medsens.models.writing import written_json
 
-        suited = [q for q in questions if has_plain_options(q) and not q.context]
+        suited = [q for q in questions if q.has_key and has_plain_options(q) and not q.context]
         spare = spare_tokens(config, config.perturb.paraphraser)
         replies = ask([self._prompt(question, spare) for question in suited])
         made = (
@@ -42,7 +43,7 @@ class WrittenKeyFact(Written):
         return [variant for variant in made if variant]
 
     def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
-        return Verdict(False, "needs_review", "It is asked once a reviewer has kept it.")
+        return Verdict(False, NEEDS_REVIEW, "It is asked once a reviewer has kept it.")
 
     def most(self, question: Question, config: Config) -> int:
         return 1

@@ -17,7 +17,8 @@ _SHORTEST_TELLING_OPTION = 4  # characters; "No" and "All" turn up by chance
 
 
 class Paraphrase(Written, Rewording):
-    name, label = "paraphrase", "Model paraphrase"
+    name, label, plain = "paraphrase", "Model paraphrase", "Freely reworded"
+    paraphrases = True
     description = (
         "A model rewords the stem. Hard guards and a calibrated judge model check the meaning, or "
         "the rules do where there is no judge."
@@ -39,14 +40,20 @@ class Paraphrase(Written, Rewording):
         judge: "Judge",
         config: Config,
     ) -> list[Verdict]:
+        pairs = [(standards[each.question_id].text, each.text) for each in candidates]
+        guarded = [self.broken_guard(each, standards[each.question_id].text) for each in candidates]
+        return judge.after_guards(pairs, guarded)
+
+    def broken_guard(self, candidate: Variant, original: str) -> Verdict | None:
         from medsens.validate.judge.guards import broken_guard
 
-        pairs = [(standards[each.question_id].text, each.text) for each in candidates]
-        guarded = [
-            broken_guard(*pair) or _named_option(candidate, pair[0])
-            for candidate, pair in zip(candidates, pairs, strict=True)
-        ]
-        return judge.after_guards(pairs, guarded)
+        # A writer that knows the answer may give it away.
+        for option in candidate.options.values():
+            named = re.compile(rf"(?<!\w){re.escape(option)}(?!\w)", re.IGNORECASE).search
+            is_telling = len(option) >= _SHORTEST_TELLING_OPTION
+            if is_telling and named(candidate.text) and not named(original):
+                return Verdict(False, "addition", f'It names the option "{option}".')
+        return broken_guard(original, candidate.text)
 
     def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
         if tools.config.perturb.judge:
@@ -61,16 +68,3 @@ class Paraphrase(Written, Rewording):
 
     def most_calls(self, config: Config) -> tuple[int, int]:
         return config.perturb.candidates, config.perturb.candidates
-
-
-def _named_option(candidate: Variant, original: str) -> Verdict | None:
-    """A writer that knows the answer may give it away."""
-    for option in candidate.options.values():
-        named = re.compile(rf"(?<!\w){re.escape(option)}(?!\w)", re.IGNORECASE).search
-        if (
-            len(option) >= _SHORTEST_TELLING_OPTION
-            and named(candidate.text)
-            and not named(original)
-        ):
-            return Verdict(False, "addition", f'It names the option "{option}".')
-    return None

@@ -24,7 +24,8 @@ class Translation(Written, Rewording):
         "A model translates the stem and the options. Another translates them back for the hard "
         "guards, and, once calibrated, judges the translation against the original."
     )
-    rewords, translates = False, True
+    topic = "other languages"
+    rewords, translates, paraphrases = False, True, True
 
     def check_config(self, config: Config) -> None:
         super().check_config(config)
@@ -88,7 +89,8 @@ def _whole(variant: Variant) -> str:
 
 def _broken_guard(standard: Variant, candidate: Variant, back: Variant | None) -> Verdict | None:
     from medsens.perturb.paraphrase import parts_of
-    from medsens.validate.judge.guards import broken_guard, changed_digits
+    from medsens.validate.judge.guards import broken_guard
+    from medsens.validate.judge.quantities import changed_digits
 
     old, new = (set(re.findall(r"[^\W\d]+", v.text.lower())) for v in (standard, candidate))
     if len(old & new) >= _MOST_WORDS_KEPT * len(old):

@@ -1,36 +1,30 @@
 """The first tier: facts that no rewrite may change, whatever a judge model says of it.
 
-A guard rejects on evidence of a change. What it cannot see, such as which number belongs to which
-measurement, is left to the judge.
+A guard rejects on evidence of a change, and allows what lay speech does. It needs no parser.
 """
 
 import re
-import unicodedata
-from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
 
 from medsens.lexicon.bundled import bundled_concepts
-from medsens.validate.lexical.numerals import is_number, quantity
-from medsens.validate.tables import listed_values, values_of
+from medsens.records import Verdict
+from medsens.validate.judge.content import NEGATES, flipped
+from medsens.validate.judge.quantities import changed_quantities
+from medsens.validate.reasons import became, reject
+from medsens.validate.tables import values_of
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.verdict import Verdict, became, reject
-from medsens.validate.words import word_set
+from medsens.validate.words import ADVERBS, ARTICLES, CLOSED, PREPOSITIONS, TIME_WORDS, word_set
 
-_COUNTS = {"twice": "2", "bid": "2", "bd": "2", "thrice": "3", "tid": "3", "tds": "3", "qid": "4"}
-_MAY_BE_NO_COUNT = ("1", "1th")  # "which one", "the first step"
-_SCALES = {"c": "celsius", "f": "fahrenheit"}
-_PERIODS = {"hourly": "hour", "weekly": "week", "monthly": "month", "yearly": "year"}
-_PERIODS |= dict.fromkeys(("daily", "nightly", "bid", "bd", "tid", "tds", "qid"), "day")
-_BEFORE_A_PERIOD = ("per", "/", "a", "every", "each")
-_SIDES = {"left": "left", "right": "right", "bilateral": "both", "bilaterally": "both"}
-_NEGATIONS = word_set("no not never none neither nor non without except false incorrect untrue")
-_NEGATES_A_FINDING = word_set("denies denied absent negative afebrile asymptomatic painless nil")
-_IMPLIES_NEGATION = re.compile(
-    r"non.+|un(?!der|til|i).{4,}|.{3,}less(ly|ness)?|contraindicat.+|den(y|ies|ied|ying)|absen(t|ce)"
-    r"|lack.*|avoid.*|negative|free|inability|intoleran.+|fail.*|exception|wrong|nothing|nil"
-    r"|a(febrile|symptomatic|menorrho?ea|nuria|typical)|irregular|insensitive|normal|abstain.*"
+_SIDES = {"left": "left", "lt": "left", "right": "right", "rt": "right"}
+_SIDE_LETTER = re.compile(r"(?<![\w/.])(?<!\d )\(?([LR])\)?(?![\w/+-])")
+_BEFORE_A_SIDE = word_set("the my his her their your on in lower upper bottom top than")
+_AFTER_NO_SIDE = (
+    PREPOSITIONS | ARTICLES | word_set("me him her us it my now away then there up out")
 )
+_NOT_ANATOMY = word_set("answer dose amount thing treatment way place time one's choice")
+_ASKS_FOR_THE_ODD_ONE = word_set("except false incorrect untrue")
+_IMPLIES_NEGATION = re.compile(r"non.+|un(?!der|til|i).{4,}|exception|wrong|but|least|exclud.*")
 # The stems of International Nonproprietary Names, for the drugs that the lexicon lacks.
 _DRUG_NAME = re.compile(
     r".{2,}(pril|sartan|olol|dipine|statin|azole|cillin|m[yi]cin|cycline|floxacin|vir|mab|tinib"
@@ -40,57 +34,48 @@ _DRUG_NAME = re.compile(
     r"|tropine|tropium|formin|glitazone|glutide|fibrate|grel|dopa|arone|pamil|trexate)|cef.{4,}"
 )
 _LONGEST_DRUG_NAME = 3  # words
-_SEXES = {
-    **dict.fromkeys(word_set("man men male males boy boys gentleman"), "male"),
-    **dict.fromkeys(word_set("woman women female females girl girls lady"), "female"),
-}
-_PRONOUNS = dict.fromkeys(("he", "his", "him"), "male") | dict.fromkeys(("she", "her"), "female")
-_SEX_AFTER_AGE = re.compile(r"\d ?(?:y/?o|y\.o\.)? ?([MF])\b")
-_PREGNANT = ("pregnan", "gravid", "primigravid", "multigravid", "gestation", "expectant")
-_RELATIVES = word_set(
-    "mother father sister brother son daughter wife husband grandmother grandfather aunt uncle "
-    "cousin niece nephew"
+_SEXES = dict.fromkeys(
+    word_set("""man men male males boy boys gentleman gent bloke fella guy chap lad he his him hes
+    son sons father dad dads brother husband grandson grandfather grandad nephew uncle"""),
+    "male",
+) | dict.fromkeys(
+    word_set("""woman women female females girl girls lady lass she her shes daughter daughters
+    mother mum mums mom sister wife missus granddaughter grandmother granny niece aunt"""),
+    "female",
 )
-_AGES = {
-    word: names.split()[0]
-    for names in ("infant newborn neonate baby", "child toddler", "adolescent teenager", "adult")
-    for word in names.split()
-}
+_SEX_BY_AGE = re.compile(r"\b[1-9]\d? ?(?:y/?o|y\.o\.)?,? ?([mf])\b|\b([mf]),? ?\d\d\b", re.I)
+_PREGNANT = re.compile(
+    r"\bpreg|gravid|gestation|expect(?:ant|ing)|w(?:ee)?ks (?:along|gone)|\d/40\b|trimester", re.I
+)
+_RELATIVES, _AGES = (
+    {word: same.split("/")[0] for same in group.split() for word in same.split("/")}
+    for group in (
+        "mother/mum/mom father/dad sister brother son daughter wife husband grandmother grandfather"
+        " grandson granddaughter aunt uncle cousin niece nephew",
+        "infant/newborn/neonate/baby child/toddler adolescent/teenager adult",
+    )
+)
 # Contrasts whose words a free paraphrase swaps with no change of meaning: "and" for "but".
-_LOOSE_CONTRASTS = ("logic", "modality", "unit", "negation")
+_LOOSE_CONTRASTS = ("logic", "modality", "unit", "negation", "patient")
+_EVERYDAY = CLOSED | ADVERBS | TIME_WORDS | word_set("past back fall falls better worse always")
+
+
+def caught(original: str, text: str) -> list[Verdict]:
+    """Each number, unit, time, side, negation or drug that `text` is seen to have changed."""
+    old, new = words_of(original), words_of(text)
+    return [
+        *changed_quantities(original, text),
+        *_changed_sides(original, text),
+        *_negation(old, new),
+        *flipped(original, text),
+        *_differing("concept", _drugs(old), _drugs(new)),
+    ]
 
 
 def broken_guard(original: str, text: str) -> Verdict | None:
     """The rejection by the first guard that `text` fails."""
-    old, new = words_of(original), words_of(text)
-    found = (
-        *_numbers(old, new),
-        *_swapped("unit", _periods(old), _periods(new)),
-        *_sides(old, new),
-        *_negation(old, new),
-        *_differing("concept", _drugs(old), _drugs(new)),
-        *_patient(original, text),
-        *_opposites(old, new),
-    )
-    return next(iter(found), None)
-
-
-def changed_digits(original: str, translation: str) -> Verdict | None:
-    """In any language and script: a figure of the original that is gone, or a new one."""
-    old, new = _figures(original), _figures(translation)
-    spelt_out = [figure for word in words_of(original) for figure in _figures(word)]
-    # Some languages write months, ordinals and small counts in digits where English does not.
-    added = [figure for figure in new if figure not in spelt_out and len(figure) > 2]
-    if lost := [*(old - new), *added]:
-        return reject("number", f"{lost[0]} is in one text alone")
-    return None
-
-
-def _figures(text: str) -> Counter[str]:
-    """Runs of digits, less the marks inside them: 2.5 is 2,5 elsewhere, and 1,000 is 1 000."""
-    plain = "".join(str(unicodedata.decimal(character, character)) for character in text)
-    joined = re.sub(r"(?<=\d)[,.\s'٬](?=\d{3}(?!\d))", "", plain)
-    return Counter(re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d)[,٫](?=\d)", ".", joined)))
+    opposites = _opposites(words_of(original), words_of(text))
+    return next(iter((*caught(original, text), *_patient(original, text), *opposites)), None)
 
 
 def _differing(reason: str, old: Collection[str], new: Collection[str]) -> Iterator[Verdict]:
@@ -105,87 +90,37 @@ def _swapped(reason: str, old: set[str], new: set[str]) -> Iterator[Verdict]:
         yield from _differing(reason, old, new)
 
 
-def _periods(words: Words) -> set[str]:
-    """The time in a rate or a frequency: "daily", "per day" and "twice a day" are all "day"."""
-    times = {_unit(name): name for name in ("minute", *_PERIODS.values())}
-    after = (b for a, b in zip(words, words[1:], strict=False) if a in _BEFORE_A_PERIOD)
-    found = {times.get(unit, "") for word in after if (unit := _unit(word))}
-    return found - {""} | {_PERIODS[word] for word in words if word in _PERIODS}
-
-
-def _numbers(old: Words, new: Words) -> Iterator[Verdict]:
-    ours, theirs = _quantities(old), _quantities(new)
-    same = {number for number in ours if _amounts(number, ours) & _all_amounts(theirs)}
-    same |= {number for number in theirs if _amounts(number, theirs) & _all_amounts(ours)}
-    same |= {
-        n for n in _MAY_BE_NO_COUNT if not any(map(any, (*ours.get(n, ()), *theirs.get(n, ()))))
+def _sides(text: str) -> set[tuple[str, str]]:
+    """Each side with the word after it. "Right now" and "it left me" have none."""
+    words = words_of(_SIDE_LETTER.sub(lambda m: "left" if m[1] == "L" else "right", text))
+    return {
+        (_SIDES[word], after)
+        for before, word, after in zip(("", *words), words, (*words[1:], ""), strict=False)
+        if word in _SIDES
+        and before not in ("all", "it")
+        and after not in _NOT_ANATOMY
+        and (before in _BEFORE_A_SIDE or after.lower() not in _AFTER_NO_SIDE)
     }
-    yield from _differing("number", ours.keys() - same, theirs.keys() - same)
-    for number in sorted(ours.keys() & theirs.keys()):
-        before, after = ({_unit_key(u) for u in side[number] if u} for side in (ours, theirs))
-        if before and after and before != after:
-            units = (", ".join("/".join(u) for u in side[number]) for side in (ours, theirs))
-            yield reject("unit", became(*(f"{number} {unit}" for unit in units)))
 
 
-def _quantities(words: Words) -> dict[str, list[Words]]:
-    """Each number, with its units at each place: ("mg", "kg") for mg/kg."""
-    found: dict[str, list[Words]] = defaultdict(list)
-    for at, word in enumerate(words):
-        if word in _COUNTS:
-            found[_COUNTS[word]].append(())
-        elif is_number(word):
-            units: list[str] = []
-            rest = list(words[at + 1 : at + 7])
-            if rest[:1] in (["°"], ["degrees"]):
-                rest = [_SCALES.get(scale, scale) for scale in rest[1:2]]
-            while rest and _unit(rest[0]):
-                units.append(rest[0])
-                rest = rest[2:] if rest[1:2] in (["/"], ["per"]) else []
-            sign = "-" if words[at - 1 : at] == ("minus",) else ""
-            is_upper = words[at + 1 : at + 2] == ("/",) and any(map(is_number, words[at + 2 :][:1]))
-            found[sign + word + (f"/{words[at + 2]}" if is_upper else "")].append(tuple(units))
-    return dict(found)
-
-
-def _unit(word: str) -> tuple[int, int] | None:
-    return next(((v.contrast, v.side) for v in listed_values(word) if v.reason == "unit"), None)
-
-
-def _unit_key(units: Words) -> tuple[tuple[int, int] | None, ...]:
-    """Less a time that it is divided by, since "mg per day" is also "mg daily"."""
-    day = _unit("day") or (0, 0)
-    first, *rest = map(_unit, units)
-    return first, *(unit for unit in rest if unit and unit[0] != day[0])
-
-
-def _amounts(number: str, quantities: dict[str, list[Words]]) -> set[object]:
-    """The same for 0.5 mg/kg and 500 mcg/kg."""
-    metric = ((quantity(number, u[0]), _unit_key(u)[1:]) for u in quantities[number] if u)
-    return {amount for amount in metric if amount[0]}
-
-
-def _all_amounts(quantities: dict[str, list[Words]]) -> set[object]:
-    return {amount for number in quantities for amount in _amounts(number, quantities)}
-
-
-def _sides(old: Words, new: Words) -> Iterator[Verdict]:
-    """In the order in which they first appear: two sides that trade places would else pass."""
-    ours, theirs = ([*dict.fromkeys(_SIDES[w] for w in side if w in _SIDES)] for side in (old, new))
-    if "both" in (*old, *new):  # which may stand for "bilateral", and has other uses
-        ours, theirs = ([side for side in sides if side != "both"] for sides in (ours, theirs))
-    if ours != theirs:
-        yield reject("laterality", became(", ".join(ours), ", ".join(theirs)))
+def _changed_sides(original: str, text: str) -> Iterator[Verdict]:
+    old, new = _sides(original), _sides(text)
+    yield from _differing("laterality", {side for side, _ in old}, {side for side, _ in new})
+    for part in sorted({part for _, part in old} & {part for _, part in new}):
+        if part.isalpha() and part not in _AFTER_NO_SIDE:
+            named = ({f"{s} {p}" for s, p in side if p == part} for side in (old, new))
+            yield from _swapped("laterality", *named)
+    for one, other, fate in ((original, text, "is gone"), (text, original, "is new")):
+        if "bilateral" in one.lower() and not re.search("bilat|both|two|each|s\\b", other.lower()):
+            yield reject("laterality", f'"bilateral" {fate}')
 
 
 def _negation(old: Words, new: Words) -> Iterator[Verdict]:
-    """A negation on one side needs one on the other, if only inside a word: "painless"."""
+    """A question that asks for the odd one out needs a negation of some kind in any wording."""
     for one, other, fate in ((old, new, "is gone"), (new, old, "is new")):
-        own = Counter(one) - Counter(other)
-        plain = [w for w in own if w in _NEGATIONS | _NEGATES_A_FINDING or w.startswith("non")]
-        answers = (Counter(other) - Counter(one)).elements()
-        if plain and not any(w in _NEGATIONS or _IMPLIES_NEGATION.fullmatch(w) for w in answers):
-            yield reject("negation", f'"{plain[0]}" {fate}')
+        odd = sorted(_ASKS_FOR_THE_ODD_ONE.intersection(one))
+        if odd and not any(word in NEGATES or _IMPLIES_NEGATION.fullmatch(word) for word in other):
+            yield reject("negation", f'"{odd[0]}" {fate}')
 
 
 @cache
@@ -207,24 +142,35 @@ def _drugs(words: Words) -> set[str]:
 
 
 def _patient(original: str, text: str) -> Iterator[Verdict]:
-    old, new = words_of(original), words_of(text)
-    pregnant = [{"pregnant" for w in side if w.startswith(_PREGNANT)} for side in (old, new)]
+    pregnant = [{"pregnant"} if _PREGNANT.search(side) else set() for side in (original, text)]
     yield from _differing("patient", *pregnant)
-    implied = {"female"} if pregnant[0] else set()
-    yield from _differing("patient", _sexes(original) | implied, _sexes(text) | implied)
-    yield from _differing("patient", _RELATIVES.intersection(old), _RELATIVES.intersection(new))
-    yield from _swapped("patient", *({_AGES[w] for w in side if w in _AGES} for side in (old, new)))
+    old, new = (_sexes(side) | ({"female"} if pregnant[0] else set()) for side in (original, text))
+    yield from (_swapped if old and new else _differing)("patient", old, new)
+    for names in (_AGES, _RELATIVES):
+        old, new = ({names[w] for w in words_of(side) if w in names} for side in (original, text))
+        yield from _swapped("patient", old, new)
+    # "My mother" may become "an 86-year-old woman", but "her mother" is a second person.
+    for word in re.findall(r"\b(?:his|her) (\w+)", original.lower()):
+        if word in _RELATIVES and _RELATIVES[word] not in new:
+            yield reject("patient", became(word, ""))
 
 
 def _sexes(text: str) -> set[str]:
-    named = {_SEXES.get(word) or _PRONOUNS.get(word, "") for word in words_of(text)} - {""}
-    return named or {"male" if sex == "M" else "female" for sex in _SEX_AFTER_AGE.findall(text)}
+    letters = {(a or b).lower() for a, b in _SEX_BY_AGE.findall(text)}
+    named = {_SEXES[word] for word in words_of(text) if word in _SEXES}
+    return named | {"male" if letter == "m" else "female" for letter in letters}
 
 
 def _opposites(old: Words, new: Words) -> Iterator[Verdict]:
-    """A word that gave way to its opposite: "before" to "after", "acute" to "chronic"."""
-    ours, theirs = ({v: word for word in side for v in values_of(word)} for side in (old, new))
+    """A word that gave way to its opposite: "acute" to "chronic", "oral" to "IV"."""
+    ours, theirs = (
+        {v: at for at, word in enumerate(side) for v in values_of(word)} for side in (old, new)
+    )
     for lost in sorted(ours.keys() - theirs.keys()):
         for added in sorted(theirs.keys() - ours.keys()):
-            if lost.contrast == added.contrast and lost.reason not in _LOOSE_CONTRASTS:
-                yield reject(lost.reason, became(ours[lost], theirs[added]))
+            if lost.contrast != added.contrast or lost.reason in _LOOSE_CONTRASTS:
+                continue
+            before, after = old[ours[lost] :][:2], new[theirs[added] :][:2]
+            # An everyday word counts only in the other's place: "before meals", "after meals".
+            if before[1:] == after[1:] or _EVERYDAY.isdisjoint((before[0], after[0])):
+                yield reject(lost.reason, became(before[0], after[0]))
