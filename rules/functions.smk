@@ -8,6 +8,9 @@ from medsens.models.runs import deciding_files, deciding_state
 MODEL = f"{OUT}/models/{{model}}"
 ATTACKERS = CFG.medfuzz.model_names() if CFG.medfuzz.enabled else ()
 
+# Snakemake writes its raw config, headers and all, into each job's script. Scripts read CFG.
+config.pop("catalogue", None)
+
 
 def backend_of(spec):
     """A replay asks nothing, and must run no code that its archive names."""

@@ -195,7 +195,7 @@ def test_a_retired_model_is_named_with_the_way_to_run_the_rest(config, server, m
     monkeypatch.setenv("OPENAI_API_KEY", "sk-test")
     catalogue = {"a": served(server), "old": served(server, id="gpt-3.5-turbo-0125")}
     report = check_config(config(catalogue | {"b": served(server)}, curves={"models": ["old"]}))
-    assert "reported as retired" in found(report)["old"]
+    assert "may have been retired" in found(report)["old"]
     advice = "--config models=a,b` and take old out of curves.models"
     assert any(advice in note and "catalogue.old" in note for note in report.notes)
 
@@ -388,3 +388,9 @@ def test_a_probe_shows_what_was_sent_and_received_but_no_header(config, server, 
         assert "matches nothing. The answer has text at data.text" in found(report)["m"]
     else:
         assert "unread" in shown and "`grader`" in shown and "m" in found(report, "warning")
+
+
+def test_a_mistyped_group_is_found_before_any_call(config, server):
+    study = config({"m": served(server)}, verdict={"by": ["wadr"]})
+    for report in (check_config(study), checks.before_run(study, ["m"], [], on_cluster=False)):
+        assert "wadr" in found(report)["verdict.by"]

@@ -164,3 +164,10 @@ def test_a_function_is_cached_until_its_code_changes(ask, tmp_path):
         later = own | {"id": f"{tmp_path}/chain.py:later"}
         assert ask(prompts(1), "python", **later)[0].text == "soon"
     assert len(list(tmp_path.glob("replies/v1/*"))) == 3
+
+
+def test_a_services_cookie_does_not_join_prompts_into_one_conversation(server, ask):
+    server.reply = lambda text: Response(200, {"a": "Rest."}, {"Set-Cookie": "session=1"})
+    chat = {"base_url": f"{server.root}/api/chat", "request": {"messages": "{{messages}}"}}
+    ask(prompts(2), "http", **chat, reply="a")
+    assert server.calls == 2 and "cookie" not in server.headers[1]

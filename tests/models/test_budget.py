@@ -1,3 +1,4 @@
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -71,3 +72,12 @@ def test_tokens_that_a_service_does_not_count_are_estimated_and_said_to_be(serve
     )
     spend({}, prompts(1), "grader", **service, usage={"input": "used[0]", "output": "used[1]"})
     assert spending_line({"grader": spend.so_far()["grader"]}) == "1 call, costing 0.097"
+
+
+def test_the_cache_and_the_ledger_are_no_more_open_than_the_umask(spend, tmp_path):
+    before = os.umask(0o077)
+    try:
+        spend({"calls": 5}, prompts(1))
+    finally:
+        os.umask(before)
+    assert {path.stat().st_mode & 0o077 for path in tmp_path.rglob("*")} == {0}

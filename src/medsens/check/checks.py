@@ -3,11 +3,14 @@
 import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import cycle, islice
 from pathlib import Path
 
 from medsens import own_code
 from medsens.analysis.baseline_files import earlier_scores
+from medsens.analysis.groups import groups_of
+from medsens.analysis.looks import looks
 from medsens.analysis.planning import planned_power
 from medsens.attack.calls import attack_plan, attackable
 from medsens.check.cost import duration_note, estimate_costs, spending_notes
@@ -24,8 +27,6 @@ from medsens.runtime import hub
 from medsens.runtime.parser import can_install, find_parser, load_parser, missing_parser_advice
 from medsens.supplied.replies import check_ids, read_replies
 from medsens.supplied.wordings import as_variants, logged_wordings, read_wordings
-
-FIRST_LOOK = 50
 
 
 def check_config(config: Config, probe: bool = False) -> CheckReport:
@@ -44,7 +45,7 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
     if questions:
         with report.checking("dataset"):
             report.costs = estimate_costs(config, questions)
-            first = questions[:FIRST_LOOK] if config.questions == "auto" else []
+            first = questions[: looks(len(questions))[0]] if config.questions == "auto" else []
             report.notes += spending_notes(
                 config, report.costs, first and estimate_costs(config, first)
             )
@@ -65,6 +66,7 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
         _check_parser(report, config.perturb.parser)
     report.notes += filter(None, [duration_note(config, report.costs, report.downloads)])
     if sample:
+        _check_groups(report, config, sample)
         _describe_plan(report, config, sample)
     return report
 
@@ -88,23 +90,27 @@ def before_run(
 ) -> CheckReport:
     """`check_jobs`, and notes of how long the run will take and of what MedFuzz will attack."""
     report = check_jobs(config, models, rules, on_cluster)
-    if report.ok and "attack" in rules and (sample := _read_sample(CheckReport(), config)):
-        report.notes.append(attack_plan(config, sample))
+    # The job that reads the questions will say why, if they cannot be read.
+    sample = cache(lambda: _read_sample(CheckReport(), config))
+    if report.ok and "attack" in rules and sample():
+        report.notes.append(attack_plan(config, sample()))
+    if models and config.verdict.by and sample():
+        _check_groups(report, config, sample())
     # Only the questions say whether these weights are needed, and a compute node may be offline.
-    if (
-        on_cluster
-        and "score" in rules
-        and _judges_claims(config, _read_sample(CheckReport(), config))
-    ):
+    if on_cluster and "score" in rules and _judges_claims(config, sample()):
         with report.checking("grading.entailment_model"):
             hub.locate(config.grading.entailment_model)
     if report.ok and not on_cluster and loads_weights(config, models):
-        with suppress(MedsensError):  # the job that reads the questions will say why
-            every = isinstance(config.questions, str)
-            questions = _read_sample(CheckReport(), config) if every else _stand_ins(config)
-            costs = [cost for cost in estimate_costs(config, questions) if cost.model in models]
+        with suppress(MedsensError):
+            costs = estimate_costs(config, _stand_ins(config) or sample())
+            costs = [cost for cost in costs if cost.model in models]
             report.notes += filter(None, [duration_note(config, costs, report.downloads)])
     return report
+
+
+def _check_groups(report: CheckReport, config: Config, sample: list[Question]) -> None:
+    with report.checking("verdict.by"):
+        groups_of(sample, config.verdict.by)
 
 
 def loads_weights(config: Config, names: Collection[str]) -> bool:

@@ -131,10 +131,11 @@ class Meter:
             paid = _counts(read, prompt.max_new_tokens or 0, estimated=True)
             raise
         finally:
-            with self._turn, self._lock:
+            with self._turn:
                 self._in_flight -= 1
                 self._turn.notify_all()
-                self._ledger.add(self._name, {k: paid[k] - held[k] for k in held}, seen)
+                with suppress(OSError), self._lock:  # the reply matters more
+                    self._ledger.add(self._name, {k: paid[k] - held[k] for k in held}, seen)
 
     def _hold(self, prompt: Prompt) -> dict[str, int]:
         self._ledger.path.parent.mkdir(parents=True, exist_ok=True)

@@ -149,7 +149,10 @@ class CachedModel:
         if not self._open_if_known() or self._missing(wanted):
             self._reach()
             if not self._open_if_known():
-                self._open(self._checked_sitting(wanted))
+                checked = self._checked_sitting(wanted)
+                self.sitting = None
+                if not self._open_if_known():  # else another job of the study was first
+                    self._open(checked)
         if self.sittings:
             self.sittings.keep(self.identity, self.sitting or FIRST)
         self._fetch(wanted)

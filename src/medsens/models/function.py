@@ -35,9 +35,8 @@ class FunctionBackend(Server):
         return own_code.source_files(self.spec.id)
 
     def identity(self) -> dict[str, Any]:
-        # A revision vouches for the replies, and so lets the code be tidied.
-        revision = self.spec.revision or source_digest(self.files())
-        return {"backend": "python", "id": Path(self.spec.id).name, "revision": revision}
+        name, source = Path(self.spec.id).name, source_digest(self.files())
+        return {"backend": "python", "id": name, "revision": self.spec.revision, "source": source}
 
     def address(self) -> str:
         return self.spec.id

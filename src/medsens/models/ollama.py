@@ -22,7 +22,7 @@ DEFAULT_CONTEXT = 4096
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 # With any other value, from a Modelfile, greedy decoding would be something else.
 _NO_PENALTIES = {"repeat_penalty": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0}
-_PENALTY = re.compile(r"^((?:presence|frequency)_penalty)\s+-?[0.]*[1-9]", re.MULTILINE)
+_PENALTY = re.compile(r"((?:presence|frequency)_penalty) +-?[0.]*[1-9]")  # as /api/show lists it
 
 
 class OllamaSpec(ChatSpec):
@@ -65,10 +65,6 @@ class _Tag(BaseModel):
 
 class _Tags(BaseModel):
     models: list[_Tag] | None
-
-
-class _Shown(BaseModel):
-    parameters: str = ""
 
 
 class OllamaBackend(Server):
@@ -137,12 +133,11 @@ class OllamaBackend(Server):
             raise MedsensError(f"Cannot read {manifest}.") from None
 
     def _has_penalty(self) -> bool:
-        shown = self.exchange("POST", "/api/show", {"model": self.spec.id}, 10)
-        if shown.status_code in (403, 404, 405):  # a proxy that passes chat alone
-            return False
         options: Any = self.spec.extra_body.get("options", {})
-        found = _PENALTY.findall(parse_answer(self.spec, _Shown, shown.text).parameters)
-        return any(name not in options for name in found)
+        with suppress(MedsensError):  # a proxy may pass chat alone
+            shown = self.send("POST", "/api/show", {"model": self.spec.id}, 10)
+            return bool(set(_PENALTY.findall(shown)) - set(options))
+        return False
 
     def ask(self, prompt: Prompt) -> Reply:
         self._loaded = True

@@ -18,7 +18,6 @@ from medsens.models.server import Server, finished_text, parse_answer
 from medsens.records import Prompt, Reply
 
 OPENAI_URL = "https://api.openai.com/v1"
-_RETIRED = {"gpt-3.5-turbo-0125": "2026-10-23"}
 _ACCOUNT_HEADERS = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 _FEWER_ALTERNATIVES = {MOST_ALTERNATIVES: 5, 5: 0}  # some Azure deployments stop at 5
 _SHORTEST_CONTEXT = 256
@@ -151,17 +150,10 @@ class OpenAIBackend(Server):
 
     def probe(self) -> None:
         """Raise unless the server answers, takes the key and has the model. Nothing is billed."""
-        try:
-            super().probe()
-            if not self.spec.serve:
-                self._find_model(timeout=min(self.spec.timeout, 15))
-        except MedsensError as error:
-            if self.spec.id not in _RETIRED or not self.spec.is_the_makers():
-                raise
-            retired = f"It is reported as retired on {_RETIRED[self.spec.id]}: drop or replace it."
-            raise MedsensError(f"{retired} {error}") from None
-
-    def _find_model(self, timeout: float) -> None:
+        super().probe()
+        if self.spec.serve:
+            return
+        timeout = min(self.spec.timeout, 15)
         answer = self.exchange("GET", self._path("/models"), None, timeout)
         # Proxies, restricted keys and Anthropic serve chat but no list, so only chat can refuse a
         # key. A request with no messages is one that it cannot bill.

@@ -4,6 +4,7 @@ import json
 import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any, ClassVar, Literal, TypeVar
 
 import httpx
@@ -89,9 +90,12 @@ class Server(Backend):
         root, mark, query = url.partition("?")
         url = root.rstrip("/") + path + mark + query if path else url
         with self._lock:
-            # A proxy in the environment is for other machines.
-            limits = httpx.Limits(max_connections=None)
-            self._client = self._client or httpx.Client(trust_env=not self._own, limits=limits)
+            self._client = self._client or httpx.Client(
+                trust_env=not self._own,  # a proxy is for other machines
+                limits=httpx.Limits(max_connections=None),
+                # A session's cookie would make one conversation of all the prompts.
+                cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+            )
         headers, seconds = self.spec.sent_headers(), timeout or self.spec.timeout
         try:
             answer = self._client.request(method, url, json=body, headers=headers, timeout=seconds)

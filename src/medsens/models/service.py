@@ -64,7 +64,7 @@ class HttpBackend(Server):
     def identity(self) -> dict[str, Any]:
         return {
             **self.spec.model_dump(include={"backend", "revision", "request", "reply"}),
-            "server": None if self.spec.revision else [self.address(), self.spec.base_url],
+            "server": self.spec.id if self.spec.revision else [self.address(), self.spec.base_url],
         }
 
     def facts(self) -> dict[str, Any]:
