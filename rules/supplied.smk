@@ -15,7 +15,7 @@ rule gather:
     input:
         everything=rules.load_questions.output.questions if any(SUPPLIED_FILES) else [],
         questions=SAMPLE,
-        made=rules.validate.output[0] if makes_variants(CFG) else [],
+        made=rules.perturb.output[0] if makes_variants(CFG) else [],
     output:
         # Snakemake deletes an output before its job runs, so a file that was given is never one.
         wordings=[] if is_own_input(CFG) else WORDINGS,

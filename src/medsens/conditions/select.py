@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from pydantic import TypeAdapter
 
@@ -52,7 +52,7 @@ def level_plan(question: Question, tools: Tools) -> LevelPlan:
 
 
 def propose_all(
-    tools: Tools, workers: int = 1, part: Sequence[Question] | None = None
+    tools: Tools, workers: int = 1, part: Sequence[Question] = ()
 ) -> tuple[list[Variant], list[LevelPlan]]:
     """The candidates of the sample or a `part` of it, and plans for the curves' questions."""
     config = tools.config
@@ -63,8 +63,7 @@ def propose_all(
         plans = [level_plan(question, tools)] if question.id in on_curves else []
         return propose(question, tools), plans
 
-    questions, loads = tools.sample if part is None else part, _loads(tools)
-    made = for_each(questions, work, workers, "perturb", lambda: [load() for load in loads])
+    made = for_each(part or tools.sample, work, workers, "perturb", lambda: _load(tools))
     return [v for own, _ in made for v in own], [plan for _, own in made for plan in own]
 
 
@@ -84,18 +83,17 @@ def select_variants(
     plans: Iterable[LevelPlan],
     tools: Tools,
     workers: int = 1,
-    part: Sequence[Question] | None = None,
+    part: Sequence[Question] = (),
 ) -> list[Variant]:
     """Every variant with its verdict, question by question; rejected ones are kept."""
     config, conditions = tools.config, conditions_of(tools.config)
-    questions = tools.sample if part is None else part
     # They wait as JSON. As objects they are six times as large, and a fork copies what it reads.
     candidates_of = defaultdict(list)
     for candidate in proposed:
         candidates_of[candidate.question_id].append(candidate.model_dump_json())
     plan_of = {plan.question_id: plan for plan in plans}
 
-    def check(question: Question) -> tuple[bytes, bytes]:
+    def check(question: Question) -> bytes:
         standard = standard_variant(joined(question), config.instruction)
         judged = [
             judge(candidate, standard, tools)
@@ -104,25 +102,19 @@ def select_variants(
             for candidate in map(Variant.model_validate_json, candidates_of[question.id])
             if _suits(joined(question), conditions[candidate.condition], tools)
         ]
-        levels = []
+        made = _select(standard.text, judged, tools)
         if plan := plan_of.get(question.id):
             built = build_levels(standard, plan, tools.meaning.judge)
             passed = {"checked_by": tools.meaning.name}
-            levels = [v.model_copy(update=passed) if v.accepted else v for v in built]
-        return _VARIANTS.dump_json(judged), _VARIANTS.dump_json(levels)
+            made += (v.model_copy(update=passed) if v.accepted else v for v in built)
+        variants = unperturbed(standard, config) + made
+        return _VARIANTS.dump_json(
+            [v.model_copy(update=parted(v.text, question)) for v in variants]
+        )
 
-    def rank(question: Question) -> bytes:
-        judged, levels = map(_VARIANTS.validate_json, checked[question.id])
-        made = _select(joined(question).question, judged, tools) + levels
-        in_turns = [v.model_copy(update=parted(v.text, question)) for v in made]
-        standard = standard_variant(question, config.instruction)
-        return _VARIANTS.dump_json(unperturbed(standard, config) + in_turns)
-
-    verdicts = for_each(questions, check, workers, "validate", *_loads(tools))
-    checked = {question.id: own for question, own in zip(questions, verdicts, strict=True)}
-    ranked = for_each(questions, rank, workers, "rank")
+    checked = for_each(part or tools.sample, check, workers, "validate", lambda: _load(tools))
     with collection_paused():
-        return [variant for own in ranked for variant in _VARIANTS.validate_json(own)]
+        return [variant for own in checked for variant in _VARIANTS.validate_json(own)]
 
 
 def _suits(question: Question, condition: Condition, tools: Tools) -> bool:
@@ -131,12 +123,13 @@ def _suits(question: Question, condition: Condition, tools: Tools) -> bool:
     return not condition.needs_english or tools.is_english(question)
 
 
-def _loads(tools: Tools) -> list[Callable[[], None]]:
-    """What is worth loading before the workers fork: for the rules, then for the encoder."""
+def _load(tools: Tools) -> None:
+    """Before the workers fork, so that they share it."""
     config = tools.config
     if makes_levels(config) or any(one.needs_english for one in conditions_of(config).values()):
         all(tools.is_english(joined(question)) for question in tools.sample)  # one process warns
-    return [tools.load_rules, tools.import_encoders] if needs_rules(config) else []
+    if needs_rules(config):
+        tools.load_rules()
 
 
 def _select(original: str, judged: list[Variant], tools: Tools) -> list[Variant]:

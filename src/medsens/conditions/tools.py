@@ -56,10 +56,7 @@ class Tools:
 
         load_parser(self.config.perturb.parser)
         self.meaning.judge("The fever persists.", "The pyrexia persists.")  # builds the indexes
-
-    def import_encoders(self) -> None:
-        """Each worker then loads an encoder of its own, maybe on a GPU."""
-        import_module("sentence_transformers")
+        import_module("sentence_transformers")  # each worker loads its own encoder, maybe on a GPU
 
     def passing(self, text: str, sites: Iterable[Site]) -> list[Site]:
         """The sites whose edit the meaning check accepts on its own."""

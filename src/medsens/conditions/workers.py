@@ -15,7 +15,7 @@ from medsens.records import Question
 
 T = TypeVar("T")
 QUESTIONS_PER_WORKER = 8  # with fewer, a worker costs more to start than it saves
-_work: Callable[..., Any]
+_work: Callable[[Question], Any]
 
 
 def one_thread_each() -> None:
@@ -31,47 +31,27 @@ def for_each(
     workers: int,
     label: str,
     prepare: Callable[[], object] = lambda: None,
-    meanwhile: Callable[[], object] | None = None,
 ) -> list[T]:
-    """`work`'s results, in order. The workers are forks, so they share what `prepare` loads.
-
-    Loading keeps only one core busy, so `meanwhile` may load here what a later call needs.
-    """
+    """`work`'s results, in order. The workers are forks, so they share what `prepare` loads."""
     # Forking is safe only on Linux.
     workers = min(workers, len(questions) // QUESTIONS_PER_WORKER) if sys.platform == "linux" else 1
 
     def shown(results: Iterator[T]) -> list[T]:
         return list(tqdm(results, total=len(questions), desc=label, unit="question"))
 
-    def in_workers() -> list[T]:
-        _load(prepare)
-        with _forks(workers, work) as pool:
-            return shown(pool.map(_call, questions))
-
     if workers < 2:
         return shown(map(work, questions))
-    if meanwhile is None:
-        return in_workers()
-    with _forks(1, in_workers) as pool:
-        results = pool.submit(_call)
-        _load(meanwhile)
-        return results.result()
-
-
-def _load(prepare: Callable[[], object]) -> None:
     with collection_paused():
         prepare()
         gc.freeze()  # else collecting would make each fork copy it
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
+        return shown(pool.map(_call, questions))
 
 
-def _forks(count: int, work: Callable[..., Any]) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _adopt, (work,))
-
-
-def _adopt(work: Callable[..., Any]) -> None:
+def _adopt(work: Callable[[Question], Any]) -> None:
     global _work
     _work = work
 
 
-def _call(*arguments: Any) -> Any:
-    return _work(*arguments)
+def _call(question: Question) -> Any:
+    return _work(question)

@@ -17,6 +17,8 @@ def reword(part: Sequence[Question], everything: Sequence[Question], tools: Tool
     `tools.sample` holds all that the study may come to ask, in the order drawn, so a question's
     variants are the same in any part.
     """
+    if not part:
+        return []
     proposed, plans = propose_all(tools, part=part)
     if written_in(tools.config):
         proposed += write_candidates([joined(question) for question in part], tools.config)
