@@ -199,7 +199,7 @@ def test_a_users_function_is_validated_unless_it_opts_out(tmp_path, lexicon):
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("def other(text, rng): ...", "no function named mine"),
+        ("def other(text, rng): ...", "no function or class named mine"),
         ("def mine(text, rng): return 3", "must return a str"),
         ("def mine(text): ...", "raised TypeError"),
         ("def mine(:", "cannot load"),
