@@ -1,9 +1,7 @@
 import pytest
-
-from medsens.config.lexicon import LexiconSettings
-from medsens.lexicon import load_lexicon
+from default_lexicon import default_lexicon
 
 
 @pytest.fixture(scope="session")
 def lexicon():
-    return load_lexicon(LexiconSettings())
+    return default_lexicon()

@@ -45,7 +45,8 @@ def test_its_own_wordings_make_no_call_and_the_same_tables_with_no_parser(audite
     perturb = settings["perturb"] | {"parser": "no_such_parser", "encoder": "no/such-encoder"}
     again = settings | {"wordings": FROZEN, "perturb": perturb}
     run(folder, server, ROOT / "config" / "audit.yaml", **again)
-    assert (tables_of(study), prompts_of(study, "m"), len(server.requests)) == before
+    assert tables_of(study) == before[0]
+    assert (prompts_of(study, "m"), len(server.requests)) == before[1:]
     assert (folder / FROZEN).read_bytes() == frozen
     assert not (study / "variants" / "lexicon.jsonl").exists()
 

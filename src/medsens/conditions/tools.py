@@ -48,7 +48,7 @@ class Tools:
     def meaning(self) -> "MeaningCheck":
         from medsens.validate import Validator
 
-        return Validator(self.lexicon, self.config.perturb.parser)
+        return Validator(self.lexicon)
 
     def load_rules(self) -> None:
         """Loads now what forked workers can share."""

@@ -17,9 +17,6 @@ from medsens.records import Question, Reply, Variant
 from medsens.supplied.replies import SuppliedReply, check_ids, read_replies
 from medsens.supplied.wordings import as_variants, logged_wordings, read_wordings, shipped_wordings
 
-# What a guard can prove of a free rewording: a number, its unit, a side, a negation, a drug.
-_PROVEN = ("number", "unit", "laterality", "negation", "concept")
-
 
 def gather(
     made: Sequence[Variant],
@@ -92,13 +89,13 @@ def _wordings(
 
 
 def _guarded(wording: Variant, question: Question, config: Config) -> Variant:
-    from medsens.validate.judge.guards import broken_guard  # a frozen set loads no meaning check
+    from medsens.validate.judge.guards import caught  # a frozen set loads no meaning check
 
-    caught = broken_guard(joined(question).question, joined(wording.asked(question)).question)
-    if not caught or caught.reason not in _PROVEN:
+    found = caught(joined(question).question, joined(wording.asked(question)).question)
+    if not found:
         return wording
     return wording.model_copy(
-        update=caught._asdict() | {"selected": not config.drop_rejected_wordings}
+        update=found[0]._asdict() | {"selected": not config.drop_rejected_wordings}
     )
 
 
