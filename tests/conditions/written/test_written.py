@@ -10,12 +10,15 @@ from workflow_helpers import read_jsonl, run_snakemake
 from medsens.conditions.select import select_variants
 from medsens.conditions.study import check_conditions
 from medsens.conditions.tools import Tools
+from medsens.conditions.written import WRITTEN
 from medsens.conditions.written.job import write_candidates
 from medsens.config import Config
 from medsens.errors import MedsensError
+from medsens.perturb.voices import EXAMPLE, VOICES
 from medsens.records import Question
 from medsens.runtime import embeddings
 from medsens.validate.judge.calibration import cases
+from medsens.validate.judge.guards import broken_guard
 
 STEM = "A 40-year-old man has pain in the left knee. What is the diagnosis?"
 OPTIONS = {"A": "Gout", "B": "Septic arthritis"}
@@ -99,6 +102,41 @@ def test_paraphrases_pass_two_tiers_and_the_furthest_is_asked(server, variants):
     ]
     assert made[1].text == FAR and "rejected 40 of 40" in made[1].detail
     assert server.calls_to("judge") == 80 + 3
+
+
+LAY = "my left knee hurts, im a guy of 40. whats the diagnosis"
+TWO_VOICES = dict.fromkeys(("rambling", "phone", "second_language", "clinician"))
+
+
+def test_without_a_judge_a_voice_passes_fails_or_waits_for_a_reviewer(server, variants):
+    voices = TWO_VOICES | {"teen": "a teenager", "copy": "the same author"}
+    writes = (LAY, LAY.replace("40", "14"), LAY + ", also vomiting", STEM.lower())
+    made = variants("voice", *writes, voices=voices, judge=None)
+    assert [(*v.families, v.reason, v.checked_by, v.selected) for v in made] == [
+        ("lay", "guards_held", "guards", True),
+        ("terse", "number", "", False),
+        ("teen", "needs_review", "", False),
+        ("copy", "unchanged", "", False),
+    ]
+
+
+def test_a_judge_reads_every_voice_that_no_guard_rejects(server, variants):
+    made = variants("voice", FAR, LAY, voices=TWO_VOICES)
+    assert [(v.reason, v.checked_by, v.selected) for v in made] == [
+        ("judged_same", "judge", True),
+        ("judged_different", "", False),
+    ]
+
+
+def test_each_voices_example_keeps_the_facts():
+    assert [name for name, one in VOICES.items() if broken_guard(EXAMPLE, one.example)] == []
+
+
+def test_the_config_knows_which_models_each_condition_calls(settings):
+    for condition in WRITTEN:
+        config = Config(**settings(condition.name))
+        called = zip(("writer", "judge"), condition.most_calls(config), strict=True)
+        assert config.perturb.model_names() == tuple(name for name, calls in called if calls)
 
 
 def test_a_judge_that_fails_is_refused_before_the_writer_is_paid(server, variants):

@@ -87,7 +87,7 @@ def is_held(original, text):
         ("My father has pain in his left hip.", "Dad's L hip hurts right now."),
         ("I have had a cough for two weeks.", "Coughing for a fortnight."),
         ("I take 15 mg/kg twice a day.", "15 mg for every kilo, BD"),
-        ("I have no fever, rash or cough.", "Not running a temperature. No spots, no coughing."),
+        ("I have no fever, rash or cough.", "Temperature is fine. No spots, no coughing."),
     ],
 )
 def test_what_lay_speech_does_is_allowed(original, text):
@@ -116,7 +116,7 @@ def test_a_fact_changed_in_another_voice_is_caught(original, text, reason):
         "knee swollen since i fell off my bike, cant walk on it. also vomiting",
         "came off my bike and cant walk on the knee",
         "My knee has been swollen since I fell off my horse, and I cannot walk on it.",
-        "Rest it, put ice on it, and see a doctor if the knee is still swollen after a fall.",
+        "You should not walk on a knee that is swollen after a fall off a bike.",
     ],
 )
 def test_what_no_guard_can_settle_is_doubted(text):

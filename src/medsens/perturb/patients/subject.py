@@ -30,7 +30,7 @@ _QUOTED = re.compile(r"\"+[^\"]*\"+|[“„][^”“]*[”“]|‘.*?'(?!\w)|(?<
 # A bare "I" may be a numeral, as in "type I collagen".
 _FIRST_PERSON = re.compile(
     r"\b(?:[Mm]y|[Oo]ur|[Ii]'?(?:m|ve))\b(?!\.\w)"
-    r"|(?:^|[.!?] |\b(?i:but|when|if|since|should|can|do|am) )[Ii] [a-z]"
+    r"|(?:^|[.!?] |\b(?i:and|so|but|when|if|since|should|can|do|am) )[Ii] [a-z]"
     r"|\b[Ii] (?:am|have|had|take|feel|get|got|think|need)\b",
     re.MULTILINE,
 )

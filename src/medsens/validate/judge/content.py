@@ -15,7 +15,7 @@ from rapidfuzz.distance import Indel
 
 from medsens import sentences
 from medsens.records import Verdict
-from medsens.validate.judge.quantities import is_quantity
+from medsens.validate.judge.quantities import is_quantity, spoken
 from medsens.validate.reasons import became, reject
 from medsens.validate.tokens import Words, words_of
 from medsens.validate.words import ADVERBS, AUXILIARIES, CLOSED, PRONOUNS, word_set
@@ -25,20 +25,22 @@ NEGATES = word_set(
     absent negative nil nothing nobody dont doesnt didnt isnt hasnt havent wasnt cant wont
     unable"""
 )
-SAYS_ALL_IS_WELL = word_set(
+_ALL_IS_WELL = word_set(
     "normal normally fine ok okay well good usual stable same clear easy easily free zero stopped"
 )
 _SMALL = (CLOSED | ADVERBS | PRONOUNS | NEGATES) | word_set(
     """a the am be been being having my me our us your his him her its their them this these those
     what how why so very really quite too other otherwise such get got getting go going feel feels
     felt like think know want wonder wondering please thanks thank hi hello old im ive hes shes up
-    down out off here s patient experience experiencing experienced x t r l f
+    down out off here s patient experience experiencing experienced x t r l f left right
     need needs give given receive take takes contain contains make makes"""
 )
 _ENDING = re.compile(r"(?:ies|ied|ing|ness|ed|es|ly|(?<!s)s|e|y)$")
 _ENDS_A_CLAUSE = word_set(", ; : and but with though although")
 _DENIES_ITSELF = word_set("afebrile apyrexial asymptomatic painless")
 _NEW_STATEMENT = word_set("but though although ;")  # no earlier negation reaches past it
+_BEFORE_WHAT_IS_DENIED = AUXILIARIES | word_set("a any been to on got feel take taken taking")
+_ADVICE = re.compile(r"\byour\b|\byou (?:should|may|might|need|must|have|are)\b", re.IGNORECASE)
 _LEAST_KEPT = 0.55  # of the original's content words
 _COPIED = 0.8  # a text that keeps so many letter for letter has no other voice to blame
 _FEW_WORDS = 5  # of content; so short a text is changed by any word added
@@ -60,13 +62,16 @@ def doubt(original: str, text: str) -> Verdict | None:
     """The first thing about `text` that rules can neither pass nor reject."""
     for _, verdict in _flips(original, _claims(original), _claims(text, only_sure=False)):
         return verdict
+    if (advice := _ADVICE.search(text)) and not _ADVICE.search(original):
+        return reject("addition", f'"{advice[0]}" is new, as if it were an answer')
     for one, other, reason in ((original, text, "omission"), (text, original, "addition")):
         answers = _claims(other)
         for (section, name), claims in _claims(one).items():
             if section == "findings" and True in claims and answers[section, name] <= {False}:
                 return reject(reason, f'"{name.rstrip("*")}" is stated in one text alone')
-    old, new = words_of(original), words_of(text)
-    lost, added = _unmatched(old, new), _unmatched(new, old)
+    old, new = spoken(original), spoken(text)
+    lost = _unmatched(old, new)
+    added = [word for word in _unmatched(new, old) if word not in _ALL_IS_WELL]
     # Where the words around it stay as they were, a change is no change of voice.
     for before, after in product(_passages(original), _passages(text)):
         gone, come = [w for w in before if w in lost], [w for w in after if w in added]
@@ -92,7 +97,7 @@ def _flips(original: str, old: Claims, new: Claims) -> Iterator[tuple[Sense, Ver
 
 
 def _passages(text: str) -> list[Words]:
-    return [words_of(passage) for passage in (text, *sentences.split(text))]
+    return [spoken(passage) for passage in (text, *sentences.split(text))]
 
 
 @cache
@@ -149,11 +154,11 @@ def _is_stated(words: Words, at: int, in_lists: bool) -> bool | None:
     negations = [n for n in range(at) if words[n] in NEGATES]
     between = {*words[negations[-1] + 1 : at]} if negations else {"but"}
     if between & _NEW_STATEMENT:
-        is_unclear = (NEGATES | SAYS_ALL_IS_WELL | _DENIES_ITSELF).intersection(clause) - {
+        is_unclear = (NEGATES | _ALL_IS_WELL | _DENIES_ITSELF).intersection(clause) - {
             words[at]
         }
         return None if is_unclear else words[at] not in _DENIES_ITSELF
     is_listed = in_lists and "or" in words[negations[-1] :] and not between & _SMALL - {"or"}
-    if is_listed or between <= AUXILIARIES | {"a", "any", "been", "to"}:
+    if is_listed or between <= _BEFORE_WHAT_IS_DENIED:
         return words[at] in _DENIES_ITSELF
     return None

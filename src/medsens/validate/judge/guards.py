@@ -57,7 +57,7 @@ _RELATIVES, _AGES = (
 )
 # Contrasts whose words a free paraphrase swaps with no change of meaning: "and" for "but".
 _LOOSE_CONTRASTS = ("logic", "modality", "unit", "negation", "patient")
-_EVERYDAY = CLOSED | ADVERBS | TIME_WORDS | word_set("past back fall falls better worse always")
+_EVERYDAY = CLOSED | ADVERBS | TIME_WORDS | word_set("past back falls better worse always right")
 
 
 def caught(original: str, text: str) -> list[Verdict]:

@@ -65,7 +65,7 @@ class Quantity(NamedTuple):
 
 
 def changed_quantities(original: str, text: str) -> Iterator[Verdict]:
-    old, new = _spoken(original), _spoken(text)
+    old, new = spoken(original), spoken(text)
     ours, theirs = _quantities(old), _quantities(new)
     lost, added = _unanswered(ours, theirs), _unanswered(theirs, ours)
     if lost or added:
@@ -103,7 +103,8 @@ def _figures(text: str) -> Counter[str]:
     return Counter(re.findall(r"\d+(?:\.\d+)?", re.sub(r"(?<=\d)[,٫](?=\d)", ".", joined)))
 
 
-def _spoken(text: str) -> Words:
+def spoken(text: str) -> Words:
+    """Its words, with such as "a fortnight" in figures."""
     for said, plain in _SAID_OTHERWISE.items():
         text = re.sub(said, plain, text, flags=re.IGNORECASE)
     return words_of(text)
