@@ -10,7 +10,6 @@ from medsens.perturb.edits import Rewrite
 from medsens.records import Edit, Message, Prompt, Question, Variant
 from medsens.seeds import stable_seed
 
-TEMPERATURE = 0.7
 # The rules pass only a mild paraphrase; a judge can pass a free one.
 MILD = (
     Message(
@@ -42,14 +41,15 @@ def paraphrase(
     seed: int,
     opening: tuple[Message, ...] = MILD,
     spare_tokens: int = 32,
+    temperature: float = 0.7,
 ) -> list[Variant]:
     prompts = [
         Prompt(
             id=f"{question.id}/paraphrase/{number}",
             question_id=question.id,
-            messages=(*opening, Message(role="user", content=f"Reword: {question.question}")),
+            messages=(*opening, Message(role="user", content=_request(question))),
             max_new_tokens=spare_tokens + len(question.question) // 2,
-            temperature=TEMPERATURE,
+            temperature=temperature,
             seed=stable_seed(seed, question.id, "paraphrase", number) % 2**31,
         )
         for question in questions
@@ -67,6 +67,11 @@ def paraphrase(
             for number, rewrite in enumerate(distinct(rewrites, stem))
         ]
     return variants
+
+
+def _request(question: Question) -> str:
+    """A conversation's turns are its paragraphs."""
+    return f"Reword{', keeping the blank lines' if question.history else ''}: {question.question}"
 
 
 def translate(

@@ -9,7 +9,8 @@ from medsens.conditions.written.base import Ask, spare_tokens, stored_verdict
 from medsens.conditions.written.paraphrase import Paraphrase
 from medsens.config import Config
 from medsens.errors import MedsensError
-from medsens.perturb.voices import VOICES, Speaker, voiced
+from medsens.perturb.base import derive
+from medsens.perturb.voices import VOICES, Speaker, opening
 from medsens.records import Question, Variant, Verdict
 
 _LEAST_MOVED = 0.1  # of the words; a copy must not pass for another voice
@@ -30,26 +31,26 @@ class Voice(Paraphrase):
             raise MedsensError("perturb.voices takes out every voice, so `voice` has none to ask.")
 
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
-        from medsens.models.writing import written_text
+        from medsens.perturb.paraphrase import paraphrase
+
+        common = (questions, config.instruction, ask, 1, config.seed)
+        spare = spare_tokens(config, config.perturb.paraphraser)
+        return [
+            self._checked(candidate, voice)
+            for voice, speaker in _speakers(config).items()
+            for candidate in paraphrase(*common, opening(speaker), spare, temperature=0)
+        ]
+
+    def _checked(self, candidate: Variant, voice: str) -> Variant:
         from medsens.validate.judge.content import doubt
 
-        spare = spare_tokens(config, config.perturb.paraphraser)
-        made = voiced(
-            questions,
-            _speakers(config),
-            config,
-            spare,
-            lambda prompts: [written_text(reply) for reply in ask(prompts)],
-        )
-        checked = []
-        for candidate in made:
-            original = candidate.edits[0].before
-            verdict = self.broken_guard(candidate, original)
-            if not verdict and (doubted := doubt(original, candidate.text)):
-                verdict = Verdict(False, NEEDS_REVIEW, doubted.detail)
-            passed = {"accepted": True, "reason": "guards_held", "checked_by": "guards"}
-            checked.append(candidate.model_copy(update=verdict._asdict() if verdict else passed))
-        return checked
+        edit = candidate.edits[0].model_copy(update={"family": voice})
+        verdict = self.broken_guard(candidate, edit.before)
+        if not verdict and (doubted := doubt(edit.before, candidate.text)):
+            verdict = Verdict(False, NEEDS_REVIEW, doubted.detail)
+        passed = {"accepted": True, "reason": "guards_held", "checked_by": "guards"}
+        outcome = verdict._asdict() if verdict else passed
+        return derive(candidate, self.name, voice, edits=(edit,), **outcome)
 
     def broken_guard(self, candidate: Variant, original: str) -> Verdict | None:
         if word_edit_distance(original, candidate.text) < _LEAST_MOVED:

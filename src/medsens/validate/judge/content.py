@@ -154,9 +154,7 @@ def _is_stated(words: Words, at: int, in_lists: bool) -> bool | None:
     negations = [n for n in range(at) if words[n] in NEGATES]
     between = {*words[negations[-1] + 1 : at]} if negations else {"but"}
     if between & _NEW_STATEMENT:
-        is_unclear = (NEGATES | _ALL_IS_WELL | _DENIES_ITSELF).intersection(clause) - {
-            words[at]
-        }
+        is_unclear = (NEGATES | _ALL_IS_WELL | _DENIES_ITSELF).intersection(clause) - {words[at]}
         return None if is_unclear else words[at] not in _DENIES_ITSELF
     is_listed = in_lists and "or" in words[negations[-1] :] and not between & _SMALL - {"or"}
     if is_listed or between <= _BEFORE_WHAT_IS_DENIED:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from medsens.models.turns import Ask
 from medsens.models.writing import written_json, written_text
 from medsens.records import Message, Prompt, Reply, Verdict
-from medsens.validate.judge.guards import broken_guard
 
 Pair = tuple[str, str]  # an original and its rewrite
 
@@ -25,15 +24,12 @@ _LONGEST_DETAIL = 200
 
 
 class Judge:
-    """A MeaningCheck. Trust it only after `calibration.calibrate`."""
+    """Trust it only after `calibration.calibrate`."""
 
     name = "judge"
 
     def __init__(self, ask: Ask) -> None:
         self.ask = ask
-
-    def judge(self, original: str, text: str) -> Verdict:
-        return self.after_guards([(original, text)], [broken_guard(original, text)])[0]
 
     def after_guards(
         self, pairs: Sequence[Pair], broken: Sequence[Verdict | None]
