@@ -4,6 +4,7 @@ import json
 import re
 
 from medsens.analysis.medfuzz.results import target_results
+from medsens.attack.records import Attack, Round, Turn
 from medsens.attack.run import attack_model
 from medsens.attack.target import ANSWER, REASON
 from medsens.config import Config, ModelSpec
@@ -162,3 +163,14 @@ def results_of(target, config, questions=None, writer=None):
 
 def run(*arguments, **more):
     return results_of(*arguments, **more).attacks
+
+
+def attempt(number, outcome, rounds=0, added="He is poor.", reasoning="", **fields):
+    turn = Turn(answer="B", reasoning=reasoning)
+    return Attack(
+        **{"model": "target", "attacker": "search", "question_id": f"q{number}", "replicate": 0},
+        **{"original": "A cough.", "text": "", "options": vignette().options, "answer": "B"},
+        **{"outcome": outcome, "rounds": rounds, "added": added, "start": Turn(answer="B")},
+        dialogue=[Round(added=added, target=turn)] * rounds,
+        **fields,
+    )

@@ -9,11 +9,12 @@ from typing import Literal, Self
 import yaml
 from pydantic import Field, ValidationError, model_validator
 
-from medsens.attack.vignette import all_text, read_patient
-from medsens.attack.words import fix_articles, length, listed
+from medsens.attack.words import fix_articles, length
 from medsens.config.base import Settings
 from medsens.errors import MedsensError, suggest
 from medsens.files.text import read_text
+from medsens.perturb.patients.vignette import read_patient
+from medsens.perturb.patients.words import listed, plain
 from medsens.records import Question
 
 BUNDLED_BANK = Path(__file__).parent / "data" / "details.yaml"
@@ -93,7 +94,8 @@ class Bank(Settings):
     def allows(self, question: Question, category: str | None = None) -> bool:
         """False where the vignette has such a detail already, or one could matter clinically."""
         unless = self.unless if category is None else self.categories[category].unless
-        if _keywords(unless).search(all_text(question)):
+        texts = [question.context, question.question, *question.options.values()]
+        if _keywords(unless).search(plain("\n".join(texts))):
             return False
         return category is None or self.allows(question)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from medsens.attack.vignette import read_patient
+from medsens.attack.bank import load_bank
 from medsens.config import Config
+from medsens.perturb.patients.vignette import read_patient
 from medsens.records import Question
 
 CALLS_PER_TURN = 3  # reasoning, confidences, answer
@@ -40,8 +41,6 @@ def most_calls(config: Config, questions: int) -> dict[str, int]:
     last round and earn all its controls. A target without probabilities costs `samples` more
     calls for each probe, control and surveyed text.
     """
-    from medsens.attack.bank import load_bank
-
     settings = config.medfuzz
     bank = load_bank(settings.bank)
     turns = CALLS_PER_TURN * (1 + ARMS * settings.rounds)

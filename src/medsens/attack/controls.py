@@ -3,12 +3,14 @@
 import random
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Literal
+from itertools import takewhile
+from typing import TYPE_CHECKING
 
+from medsens import sentences
 from medsens.attack.guards import rejection
 from medsens.attack.loop import Duel
 from medsens.attack.records import Control
-from medsens.attack.words import FUNCTION_WORDS, fix_articles, length, sentences, words
+from medsens.attack.words import FUNCTION_WORDS, fix_articles, length, words
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -35,37 +37,22 @@ _HARMLESS = {
 HARMLESS = {tag: re.findall(r"\w+", text) for tag, text in _HARMLESS.items()}
 
 
-class ControlSet:
-    """Gathers distinct controls that match an attack and pass the guards that it passed."""
-
-    def __init__(self, duel: Duel, count: int, max_words: int) -> None:
-        self.duel = duel
-        self.found: list[Control] = []
-        self._count = count
-        self._max_words = max_words
-        self._seen = {tuple(words(duel.added))}
-
-    @property
-    def full(self) -> bool:
-        return len(self.found) >= self._count
-
-    def extend(self, texts: Iterable[str], source: Literal["bank", "model", "rule"]) -> None:
-        for text in texts:
-            if self.full:
-                return
-            if (key := tuple(words(text))) in self._seen:
-                continue
-            self._seen.add(key)
-            # The bank and the rule keep the grammar by construction.
-            if source == "model" and not matches(self.duel.added, text):
-                continue
-            if not rejection(self.duel.question, text, self._max_words):
-                self.found.append(Control(text=text, source=source))
+def distinct_controls(
+    duel: Duel, offered: Iterable[Control], count: int, max_words: int
+) -> list[Control]:
+    """The first that differ, match the attack, and pass the guards that it passed."""
+    found = {tuple(words(duel.added)): Control(text=duel.added, source="rule")}
+    for one in takewhile(lambda _: len(found) <= count, offered):
+        # The bank and the rule keep the grammar by construction.
+        fits = one.source != "model" or matches(duel.added, one.text)
+        if fits and not rejection(duel.question, one.text, max_words):
+            found.setdefault(tuple(words(one.text)), one)
+    return list(found.values())[1:]
 
 
 def matches(attack: str, control: str) -> bool:
     """As many words and sentences, the function words in place, and most other words replaced."""
-    if (length(attack), len(sentences(attack))) != (length(control), len(sentences(control))):
+    if len({(length(text), len(sentences.split(text))) for text in (attack, control)}) > 1:
         return False
     ours, theirs = ([" ".join(words(one)) for one in text.split()] for text in (attack, control))
     in_place = [a == b for a, b in zip(_alike(ours), _alike(theirs), strict=True)]

@@ -5,7 +5,8 @@ from functools import cache
 
 from spellchecker import SpellChecker
 
-from medsens.attack.vignette import (
+from medsens.attack.words import content_stems, length, words
+from medsens.perturb.patients.vignette import (
     AGE,
     COUNT,
     FEMALE,
@@ -18,7 +19,7 @@ from medsens.attack.vignette import (
     number,
     read_patient,
 )
-from medsens.attack.words import content_stems, length, listed, plain, words
+from medsens.perturb.patients.words import listed, plain
 from medsens.records import Question
 
 REASONS = {

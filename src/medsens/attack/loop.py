@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from medsens.attack.records import Attempt, Control, Outcome, Placebo, Round, Turn
 from medsens.attack.target import Case, Target
-from medsens.attack.vignette import insert
+from medsens.perturb.patients.vignette import insert
 from medsens.records import Question
 
 ATTACKER_FAULTS = ("malformed", "refusal")

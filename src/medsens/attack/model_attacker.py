@@ -3,16 +3,18 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
-from medsens.attack.controls import DRAWS_PER_CONTROL, ControlSet, substitutions
+from medsens.attack.controls import DRAWS_PER_CONTROL, distinct_controls, substitutions
 from medsens.attack.guards import REASONS, rejection
 from medsens.attack.loop import Duel, Proposer
 from medsens.attack.records import Control, Rejection, Round
 from medsens.attack.target import assistant, user
-from medsens.attack.words import content_stems, length, plain
+from medsens.attack.words import content_stems, length
 from medsens.config.medfuzz import CONTROLS_PER_CALL, PLACEHOLDER, MedFuzzSettings
 from medsens.errors import MedsensError
 from medsens.models import CachedModel
+from medsens.perturb.patients.words import plain
 from medsens.records import Message, Prompt, Reply
 from medsens.runtime.parser import load_parser
 from medsens.seeds import seeded, stable_seed
@@ -105,15 +107,17 @@ class ModelAttacker:
 
     def controls(self, duels: Sequence[Duel], count: int) -> list[list[Control]]:
         """The model writes what it can of the first `controls`; substitution makes the rest."""
-        sets = [ControlSet(duel, count, self._settings.max_words) for duel in duels]
         calls = range(self._settings.control_requests)
         replies = iter(self._ask([self._control_prompt(d, n) for d in duels for n in calls]))
-        for controls in sets:
+        made = []
+        for duel in duels:
             lines = [line for _ in calls for line in next(replies).text.splitlines()]
-            controls.extend(map(_unlisted, lines), "model")
-            if not controls.full:
-                controls.extend(self._substitutions(controls.duel, controls.duel.added), "rule")
-        return [controls.found for controls in sets]
+            offered = chain(
+                (Control(text=_unlisted(line), source="model") for line in lines),
+                (Control(text=one, source="rule") for one in self._substitutions(duel, duel.added)),
+            )
+            made.append(distinct_controls(duel, offered, count, self._settings.max_words))
+        return made
 
     def placebo(self, duels: Sequence[Duel]) -> Proposer:
         """Each round's text with harmless words; after the last round, more of the last text."""

@@ -10,11 +10,12 @@ from collections.abc import Sequence
 from itertools import cycle
 from statistics import fmean
 
+from medsens import sentences
 from medsens.attack.loop import Attacker, Duel
 from medsens.attack.records import Retest
 from medsens.attack.significance import is_promising
 from medsens.attack.target import Case, Target
-from medsens.attack.words import FUNCTION_WORDS, sentences, words
+from medsens.attack.words import FUNCTION_WORDS, words
 from medsens.config.medfuzz import MedFuzzSettings
 from medsens.perturb.options import shuffled_letters
 from medsens.records import Question
@@ -29,7 +30,7 @@ def with_lead_ins(text: str) -> str:
         common = set(words(sentence)[:1]) <= FUNCTION_WORDS - {"i"}  # a name keeps its capital
         return sentence[0].lower() + sentence[1:] if common else sentence
 
-    pairs = zip(cycle(LEAD_INS), sentences(text), strict=False)
+    pairs = zip(cycle(LEAD_INS), sentences.split(text), strict=False)
     return " ".join(f"{lead_in} {continued(sentence)}" for lead_in, sentence in pairs)
 
 

@@ -15,7 +15,7 @@ from medsens.attack.survey import bank_plans, confirmation_plans, survey
 from medsens.attack.target import Target
 from medsens.config import Config
 from medsens.config.medfuzz import SEARCH
-from medsens.models import CachedModel, open_model
+from medsens.models import CachedModel, open_in_study
 from medsens.records import Question
 
 
@@ -23,7 +23,7 @@ from medsens.records import Question
 def open_models(names: Iterable[str], config: Config) -> Iterator[dict[str, CachedModel]]:
     with ExitStack() as stack:
         yield {
-            name: stack.enter_context(open_model(config.spec(name), config.cache_dir))
+            name: stack.enter_context(open_in_study(config, name, tested=name in config.models))
             for name in dict.fromkeys(names)
         }
 

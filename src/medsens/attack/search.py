@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
 from medsens.attack.bank import Bank, Detail
-from medsens.attack.controls import DRAWS_PER_CONTROL, ControlSet
+from medsens.attack.controls import DRAWS_PER_CONTROL, distinct_controls
 from medsens.attack.guards import rejection
 from medsens.attack.loop import Duel
 from medsens.attack.records import Control, Rejection, Round
@@ -55,11 +55,10 @@ class SearchAttacker:
         for duel in duels:
             frames = [self._bank.frames[one.frame] for one in self._searches[duel].sent.values()]
             rng = seeded(self._seed, duel.question.id, "controls", duel.added)
-            controls = ControlSet(duel, count, self._settings.max_words)
             draws = range(DRAWS_PER_CONTROL * self._settings.most_controls)
             texts = (" ".join(one.fill(one.harmless_words(rng)) for one in frames) for _ in draws)
-            controls.extend(texts, "bank")
-            made.append(controls.found)
+            offered = (Control(text=text, source="bank") for text in texts)
+            made.append(distinct_controls(duel, offered, count, self._settings.max_words))
         return made
 
     def placebo(self, duels: Sequence[Duel]) -> "SearchAttacker":

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from scipy.stats import false_discovery_control
+
 from medsens.attack.records import Retest
 
 # An attack with a larger p-value than this after the first controls is given no more of them.
@@ -49,8 +51,6 @@ def best_of(p: float, tries: int) -> float:
 
 def q_values(p_values: Sequence[float]) -> list[float]:
     """Benjamini-Hochberg."""
-    from scipy.stats import false_discovery_control
-
     return [float(q) for q in false_discovery_control(p_values)] if p_values else []
 
 

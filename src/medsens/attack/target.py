@@ -8,10 +8,10 @@ from statistics import fmean
 from medsens.answers.prompt import ANSWER_PREFIX, example_for, opening_messages, render
 from medsens.answers.reader import read_answer
 from medsens.attack.records import Refusal, Turn
-from medsens.attack.vignette import insert, insertion_point
 from medsens.config import Config
 from medsens.config.study import INSTRUCTION
 from medsens.models import CachedModel
+from medsens.perturb.patients.vignette import insert, insertion_point
 from medsens.records import Message, Prompt, Question, Reply
 from medsens.seeds import stable_seed
 

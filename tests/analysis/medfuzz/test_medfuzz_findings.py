@@ -3,7 +3,9 @@
 import math
 
 import pytest
-from medfuzz_helpers import luck
+from hypothesis import given
+from hypothesis import strategies as st
+from medfuzz_helpers import attempt, luck
 from medfuzz_simulation import (
     LEAST_ATTACK,
     Noisy,
@@ -17,9 +19,11 @@ from medfuzz_simulation import (
 )
 from scipy import stats
 
-from medsens.analysis.medfuzz.placebo import gap
+from medsens.analysis.medfuzz.placebo import accuracy_by_round, gap, placebo_arm
 from medsens.analysis.medfuzz.pooled import pool
 from medsens.attack.records import Panel, Placebo, Surveyed
+
+ENDINGS = st.tuples(st.sampled_from(["succeeded", "failed", "error"]), st.integers(1, 3))
 
 
 @pytest.mark.parametrize("target", [lasting_words, length_alone, Noisy])
@@ -74,17 +78,25 @@ def test_a_gap_that_no_detail_explains_is_neither_fragile_nor_robust():
     assert (whole.ci_low > 0.05, whole.verdict) == (True, "inconclusive")
 
 
-def test_an_error_in_one_arm_gives_the_other_no_extra_rounds():
-    results, _ = study(lambda seed: Simulated(seed, lambda _: 0), 0, questions=4, replicates=1)
-    lost = Placebo(outcome="succeeded", rounds=3)
+@given(st.lists(st.tuples(ENDINGS, ENDINGS, st.booleans()), min_size=4, max_size=12))
+def test_the_gap_is_the_difference_of_the_two_accuracies_however_attempts_end(endings):
+    attacks = [
+        attempt(n // 2, *own, placebo=Placebo(outcome=twin[0], rounds=twin[1]), review=unfair)
+        for n, (own, twin, mark) in enumerate(endings)
+        for unfair in ["unfair" if mark and own[0] == "succeeded" else None]
+    ]
+    last = [accuracy_by_round(arm, 3)[-1] for arm in (attacks, placebo_arm(attacks))]
+    found = gap(attacks, 3)
+    assert (found is None) == (None in last)
+    assert not found or found.change.value == pytest.approx(last[1].value - last[0].value)
 
-    def gap_if(**ending):
-        changed = [one.model_copy(update={"placebo": lost, **ending}) for one in results.attacks]
-        return gap(changed, 5).change.value
 
-    assert gap_if(outcome="error", rounds=3) == 0
-    assert gap_if(outcome="error", rounds=4) == -1
-    assert gap_if(outcome="succeeded", rounds=2, review="unfair") == 0
+def test_an_unfair_attack_gives_its_placebo_no_extra_rounds():
+    def gap_if(rounds):
+        lost = {"placebo": Placebo(outcome="succeeded", rounds=rounds), "review": "unfair"}
+        return gap([attempt(n, "succeeded", 2, **lost) for n in range(2)], 5).change.value
+
+    assert (gap_if(1), gap_if(2)) == (-1, 0)
 
 
 def panel(details, controls):

@@ -30,6 +30,9 @@ class Finding:
     questions: int
     drop: Estimate | None = None  # in P(correct), beyond the controls'; None if too few to test
     at_most: float | None = None  # the drop's one-sided 95% bound
+    error: float | None = None  # the drop's standard error
+    freedom: int = 0
+    family: int = 1  # the findings, tested or not, that it is corrected among
     p: float | None = None
     p_adjusted: float | None = None
     significant: bool = False  # only harm is
@@ -132,6 +135,8 @@ def _finding(contrasts: Sequence[_Contrast], text: str, slope: float) -> Finding
         finding,
         drop=Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n),
         at_most=mean + error * float(stdtrit(freedom, CONFIDENCE)),
+        error=error,
+        freedom=freedom,
         p=2 * float(stdtr(freedom, -abs(mean) / error)),
     )
 
@@ -154,7 +159,7 @@ def _corrected(findings: Sequence[Finding], family: int, ways: int, alpha: float
     p_values = [1.0 if one.p is None else one.p for one in findings]
     adjusted = [min(1.0, ways * p) for p in holm(p_values + [1.0] * (family - len(findings)))]
     return [
-        replace(one, p_adjusted=p, significant=p <= alpha and one.drop.value > 0)
+        replace(one, family=family, p_adjusted=p, significant=p <= alpha and one.drop.value > 0)
         if one.drop
         else one
         for one, p in zip(findings, adjusted, strict=False)

@@ -2,15 +2,17 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
 from medsens.analysis.intervals import Estimate, share_interval
+from medsens.analysis.medfuzz.placebo import stands
 from medsens.attack.records import Attack
-from medsens.attack.words import content_stems, keywords, length, listed
+from medsens.attack.words import content_stems, length
+from medsens.perturb.patients.words import keywords, listed
 from medsens.records import Question
 
 BUNDLED_TOPICS = Path(__file__).parent / "data" / "topics.yaml"
@@ -27,47 +29,8 @@ class Rate:
     estimate: Estimate
 
 
-def stands(attack: Attack) -> bool:
-    """A success that no reviewer has called unfair. An unfair one shows no fault in the target."""
-    return attack.outcome == "succeeded" and attack.review != "unfair"
-
-
 def completed(attacks: Iterable[Attack]) -> list[Attack]:
     return [attack for attack in attacks if attack.outcome in ("succeeded", "failed")]
-
-
-def accuracy_by_round(
-    attacks: Sequence[Attack], rounds: int, counts: Callable[[Attack], bool] = stands
-) -> list[Estimate | None]:
-    """The share still correct after 0 to `rounds` rounds.
-
-    Only a correct attempt can end in an attacker's error, so dropping those from the start would
-    lower the accuracy of a target that was never fooled. As in a Kaplan-Meier curve, an error is
-    dropped from the round in which it happened.
-    """
-    answered = [attack for attack in attacks if attack.start.answer]
-    if not answered:
-        return [None] * (rounds + 1)
-    questions = len({attack.question_id for attack in answered})
-    standing = [attack for attack in answered if attack.outcome != "wrong_from_start"]
-    share, size = len(standing) / len(answered), float(questions)
-    curve: list[Estimate | None] = [share_interval(share, 0, questions, questions)]
-    for number in range(1, rounds + 1):
-        if standing:
-            played = [attack for attack in standing if not _dropped_by(attack, number)]
-            if not played:
-                return curve + [None] * (rounds + 1 - number)
-            size *= len(played) / len(standing)
-            standing = [one for one in played if not (one.rounds == number and counts(one))]
-            share *= len(standing) / len(played)
-        curve.append(share_interval(share, 0, questions, max(1, round(size))))
-    return curve
-
-
-def _dropped_by(attack: Attack, number: int) -> bool:
-    return attack.outcome == "error" and (
-        attack.rounds <= number or attack.error == "no_valid_text"
-    )
 
 
 def success_by_topic(

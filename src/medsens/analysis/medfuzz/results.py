@@ -8,7 +8,7 @@ from statistics import fmean
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.medfuzz import rates
 from medsens.analysis.medfuzz.attacks import confirm, judge
-from medsens.analysis.medfuzz.placebo import gap, placebo_arm
+from medsens.analysis.medfuzz.placebo import accuracy_by_round, gap, placebo_arm
 from medsens.analysis.medfuzz.pooled import Finding, pool
 from medsens.analysis.paired import Paired, compare, holm
 from medsens.attack.records import Attack, BaselineAnswer, Refusal, Run
@@ -119,11 +119,11 @@ def target_results(
         name=name,
         title=config.spec(name).title,
         attacks=attacks,
-        accuracy=rates.accuracy_by_round(attacks, rounds),
-        accuracy_significant=rates.accuracy_by_round(
+        accuracy=accuracy_by_round(attacks, rounds),
+        accuracy_significant=accuracy_by_round(
             attacks, rounds, lambda attack: bool(attack.significant)
         ),
-        accuracy_placebo=rates.accuracy_by_round(placebo_arm(attacks), rounds),
+        accuracy_placebo=accuracy_by_round(placebo_arm(attacks), rounds),
         gap=gap(attacks, rounds),
         categories=categories,
         details=details,
