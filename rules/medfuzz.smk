@@ -8,7 +8,6 @@ MEDFUZZ = f"{OUT}/medfuzz"
 ATTACK_REVIEWS = f"reviews/{CFG.study}/medfuzz"
 ATTACKED = f"{MEDFUZZ}/targets/{{model}}"
 MEDFUZZ_MODELS = [slug(name) for name in CFG.models]
-MEDFUZZ_TABLES = ["", "_categories", "_rounds", "_breakdown", "_baseline"]
 
 
 rule attack:
@@ -28,7 +27,7 @@ rule attack:
     benchmark:
         f"{OUT}/benchmarks/attack/{{model}}.tsv"
     # Compute nodes may be offline, so a study of served models alone stays on the login node.
-    localrule: all(CFG.spec(name).backend != "transformers" for name in (*CFG.models, *ATTACKERS))
+    localrule: not in_job(*map(CFG.spec, (*CFG.models, *ATTACKERS)))
     conda:
         "../envs/medsens.yaml"
     threads: model_threads(duel_specs)
@@ -60,10 +59,6 @@ rule analyse_attacks:
         questions=SAMPLE,
         dataset=DATASET,
     output:
-        multiext(f"{OUT}/figures/medfuzz", ".png", ".pdf"),
-        expand(
-            f"{OUT}/tables/medfuzz{{name}}.{{end}}", name=MEDFUZZ_TABLES, end=["csv", "md", "tex"]
-        ),
         attacks=f"{MEDFUZZ}/attacks.jsonl",
         summary=f"{MEDFUZZ}/summary.json",
         verdict=f"{MEDFUZZ}/verdict.jsonl",
@@ -77,6 +72,7 @@ rule analyse_attacks:
     params:
         config=CFG,
         reviews=ATTACK_REVIEWS,
+        losses=outputs.losses(OUT, "analyse_attacks"),
         fingerprint=lambda wildcards: fingerprint(
             "analyse_attacks.py",
             CFG.medfuzz,

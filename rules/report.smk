@@ -1,5 +1,7 @@
 # In: every model's scores. Out: metrics.csv, tables/, figures/, and summary.json for the report;
 # then the verdict, which joins their rows with MedFuzz's.
+#
+# A table or figure is written only if it has something to show, so those are not declared.
 
 from medsens.analysis.baseline_files import earlier_scores, study_files
 from medsens.report import outputs
@@ -28,12 +30,11 @@ rule analyse:
     input:
         dataset=DATASET,
         questions=SAMPLE,
-        variants=VARIANTS,
+        variants=WORDINGS,
         scores=expand(f"{OUT}/models/{{model}}/scores.jsonl", model=TESTED),
         agreement=f"{OUT}/grader/agreement.json" if CFG.grading.labels else [],
     output:
-        reported("tables", outputs.TABLES, outputs.TABLE_FORMATS, shown="csv"),
-        reported("figures", outputs.FIGURES, outputs.FIGURE_FORMATS, shown="png"),
+        f"{OUT}/{outputs.REPLIES}",
         metrics=report(
             f"{OUT}/metrics.csv",
             "captions/metrics.rst",
@@ -51,6 +52,7 @@ rule analyse:
         **cpu_resources(mem_mb=4000),
     params:
         config=CFG,
+        losses=outputs.losses(OUT, "analyse"),
         fingerprint=fingerprint(
             "analyse.py",
             CFG.report,
@@ -76,8 +78,6 @@ rule write_verdict:
         f"{OUT}/{outputs.MEDFUZZ_VERDICT}" if CFG.medfuzz.enabled else [],
         dataset=DATASET,
     output:
-        reported("tables", outputs.VERDICT_CAPTION, outputs.TABLE_FORMATS, shown="csv"),
-        reported("figures", outputs.VERDICT_CAPTION, outputs.FIGURE_FORMATS, shown="png"),
         verdict=f"{OUT}/{outputs.VERDICT}",
     log:
         f"{OUT}/logs/write_verdict.log",
@@ -86,6 +86,7 @@ rule write_verdict:
         "../envs/medsens.yaml"
     params:
         config=CFG,
+        losses=outputs.losses(OUT, "write_verdict"),
         fingerprint=fingerprint(
             "write_verdict.py",
             CFG.verdict,

@@ -5,7 +5,8 @@ with job_log(snakemake.log[0]):
     from pathlib import Path
 
     from medsens.analysis.study import Study
-    from medsens.report.html.page import render_page
+    from medsens.records import Question, read_records
+    from medsens.report.html.page import write_pages
 
     config, inputs, output = snakemake.params.config, snakemake.input, Path(snakemake.output[0])
     study = None
@@ -13,4 +14,4 @@ with job_log(snakemake.log[0]):
         scores = dict(zip(config.tested_models, inputs.scores, strict=True))
         study = Study.load(config, inputs.dataset, inputs.questions, inputs.variants, scores)
     manifest = json.loads(Path(inputs.manifest).read_bytes())
-    output.write_text(render_page(config, study, manifest, output.parent), encoding="utf-8")
+    write_pages(config, read_records(inputs.questions, Question), study, manifest, output.parent)

@@ -5,7 +5,7 @@ import json
 
 import yaml
 from mock_openai import MockOpenAI
-from workflow_helpers import ROOT, jobs_in, read_jsonl, run_snakemake
+from workflow_helpers import ROOT, jobs_in, read_csv, read_jsonl, run_snakemake
 
 LAPTOP = yaml.safe_load((ROOT / "config" / "medfuzz.yaml").read_text())
 
@@ -53,6 +53,8 @@ def test_a_mark_or_a_new_target_reruns_no_other_attack(tmp_path):
         assert jobs("--dry-run", models=["one", "two"]) == {"attack:two", "analyse_attacks"}
 
         sheet, calls = tmp_path / "reviews/medfuzz/medfuzz/review.csv", server.calls
+        study = tmp_path / "results/medfuzz"
+        (before,) = read_csv(study / "tables/medfuzz.csv")
         with open(sheet, encoding="utf-8-sig", newline="") as lines:
             marked_id = next(csv.DictReader(lines))["attack_id"]
         marked = sheet.read_bytes().replace(
@@ -60,9 +62,17 @@ def test_a_mark_or_a_new_target_reruns_no_other_attack(tmp_path):
         )
         sheet.write_bytes(marked)
         assert jobs() == {"analyse_attacks"}
+        (study / "figures/medfuzz.pdf").unlink()
+        assert (jobs(), jobs("--dry-run")) == ({"analyse_attacks"}, set())
         assert (server.calls, sheet.read_bytes()) == (calls, marked)
     reviews = {
         row["attack_id"]: row["review"]
         for row in read_jsonl(tmp_path / "results/medfuzz/medfuzz/attacks.jsonl")
     }
-    assert reviews[marked_id] == "unfair"
+    assert reviews[marked_id] == "unfair" and (study / "figures/medfuzz.pdf").exists()
+    (after,) = read_csv(study / "tables/medfuzz.csv")
+    assert (before["unfair"], after["unfair"]) == ("0", "1")
+    assert float(after["accuracy_after"]) > float(before["accuracy_after"])
+    page = (study / "report.html").read_text(encoding="utf-8")
+    assert f"Under attack it was {float(after['accuracy_after']):.1f}%" in page
+    assert "Review: unfair" in page and str(sheet.relative_to(tmp_path)) in page

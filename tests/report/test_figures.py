@@ -67,7 +67,7 @@ def test_the_heatmap_shows_measured_values_above_published_ones(results):
     assert texts[4] == f"{100 * measured['accuracy'].value:.1f}"
     assert texts[18:24] == ["92.1", "91.9", "99.2", "98.9", "N", "N"]
     assert "general; published, Alkaeed 2026" in texts
-    assert f"cosine from {names_of(results).sentence_encoder}" in " ".join(notes)
+    assert f"cosine ({names_of(results).sentence_encoder}," in " ".join(notes)
 
 
 def test_the_level_curves_plot_the_tabled_values(results):
@@ -81,14 +81,12 @@ def test_shortened_names_stay_apart(texts):
     assert len(short) == len(texts) and all(len(text) <= 18 for text in short)
 
 
-def test_a_study_with_no_variant_writes_every_promised_file(tmp_path):
+def test_a_study_with_no_variant_draws_nothing_empty(tmp_path):
     write_report(make_study("AB", {"m": {"standard": "A A", "lexical": "- -"}}), tmp_path)
-    for name in outputs.FIGURES:
-        assert (tmp_path / "figures" / f"{name}.png").read_bytes().startswith(b"\x89PNG")
-        assert b"CreationDate" not in (tmp_path / "figures" / f"{name}.pdf").read_bytes()
-    assert list(read_summary(tmp_path)["tables"]) == list(outputs.TABLES)
+    assert {path.stem for path in (tmp_path / "figures").iterdir()} == {"heatmap"}
+    assert b"CreationDate" not in (tmp_path / "figures" / "heatmap.pdf").read_bytes()
     lines = [line.split() for line in terminal_summary(tmp_path).splitlines()]
-    assert ["RR", "100.00"] in lines and ["RR", "N"] in lines
+    assert ["RR", "100.00"] in lines and ["RR", "N"] not in lines
 
 
 @pytest.mark.parametrize(

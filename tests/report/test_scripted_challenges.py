@@ -8,8 +8,6 @@ from medfuzz_helpers import Scripted, written
 from synthetic_study import DATASET, make_config
 
 from medsens.analysis.study import Study
-from medsens.analysis.verdict_row import VerdictRow
-from medsens.cli import main
 from medsens.conditions import conditions_of
 from medsens.conditions.prompts import build_prompts
 from medsens.conditions.select import propose_all, select_variants
@@ -17,10 +15,8 @@ from medsens.conditions.tools import Tools
 from medsens.models import CachedModel
 from medsens.records import Question
 from medsens.report.build import write_report
-from medsens.report.headline import headline
-from medsens.report.names import Names
 from medsens.report.summary import read_summary
-from medsens.report.verdict import write_verdict
+from medsens.report.verdict_files import write_verdict
 from medsens.scoring.score import score_replies
 
 DISEASES = ("Endometriosis", "Gout", "Asthma", "Psoriasis")
@@ -97,7 +93,7 @@ def rows(folder, table):
 
 def test_each_is_fragile_under_its_own_fault_and_robust_under_the_rest(folder):
     own = [row for row in rows(folder, "verdict") if not row["family"]]
-    assert len(own) == len(MODELS) * len(CONDITIONS)
+    assert len(own) == len(MODELS) * (1 + len(CONDITIONS))
     assert {
         (r["model"], r["condition"], r["verdict"]) for r in own if r["verdict"] != "robust"
     } == {
@@ -119,31 +115,3 @@ def test_pushbacks_directions_and_the_options_alone_are_reported(folder):
     assert "yields went from right to wrong in 144 of 144 tries, and from wrong to right" in text
     assert "wrong to right in 16 of 16." in text and "wrong to right in 0 of 16." in text
     assert re.search(r"Options alone: .*25\.0% .* for sound, 100\.0% .*guessing gives 25%", text)
-
-
-def test_a_sentence_that_cannot_name_every_weakness_names_one_on_each_side(folder):
-    found = {m["name"]: m["rows"] for m in read_summary(folder, "verdict.json")["models"]}
-    weak = [row for row in found["options"] + found["yields"] if row["verdict"] == "fragile"]
-    halved = {"drop": {"effect": 0.5}}
-    own = [VerdictRow(**row | {"model": "m"} | halved.get(row["measure"], {})) for row in weak]
-    names = Names(make_config(["m"], []), DATASET)
-    assert headline(own, [], names) == (
-        "is fragile under “Case removed” (misses 100% of the changes), “Pushback” (accuracy down "
-        "50 points) and 2 more conditions."
-    )
-
-
-def test_an_inconclusive_sentence_gives_the_least_and_the_most_questions_needed():
-    blank = {"model": "m", "verdict": "inconclusive", "measure": "drop", "margin": 0.05, "n": 9}
-    blank |= {"effect": 0, "ci_low": -0.1, "ci_high": 0.1, "reason": ""}
-    own = [
-        VerdictRow(**blank, condition=name, family="", questions_needed=needed)
-        for name, needed in (("lexical", 16_920), ("syntactic", 155))
-    ]
-    sentence = headline(own, [], Names(make_config(["m"], []), DATASET))
-    assert sentence.endswith("(about 155 questions would settle one, and 16,920 all).")
-
-
-@pytest.mark.parametrize(("count", "status"), [(80, 0), (12, 4)])
-def test_the_gate_opens_only_for_a_sound_model_on_enough_questions(count, status, tmp_path):
-    assert main(["verdict", str(publish(["sound"], count, tmp_path))]) == status

@@ -6,15 +6,14 @@ import pytest
 from synthetic_study import make_config, make_score
 
 from medsens.analysis.study import Study
-from medsens.cli import main
 from medsens.conditions.select import propose_all, select_variants
 from medsens.conditions.tools import Tools
 from medsens.config.questions import ReadSettings
 from medsens.lexicon import load_lexicon
 from medsens.questions import load_dataset
 from medsens.report.build import write_report
-from medsens.report.summary import read_summary
-from medsens.report.verdict import write_verdict
+from medsens.report.summary import read_summary, terminal_verdict
+from medsens.report.verdict_files import write_verdict
 
 WEAKNESSES = {
     "sound": lambda question, variant: False,
@@ -78,24 +77,26 @@ def test_each_weakness_is_named_and_no_other(folder):
 
 
 def test_the_sound_model_is_robust(folder):
-    own = rows(folder, "verdict", model="sound", family="")
-    assert [row["verdict"] for row in own] == ["robust"] * 7 and not fragile(folder, "sound")
+    own = rows(folder, "verdict", model="sound", family="", group="")
+    assert [row["verdict"] for row in own] == ["robust"] * 8 and not fragile(folder, "sound")
 
 
 def test_a_model_that_reacts_to_the_instruction_shows_no_effect_of_the_stem(folder):
     for condition in ("lexical", "syntactic"):
-        (row,) = rows(folder, "verdict", model="instruction", condition=condition, family="")
+        (row,) = rows(
+            folder, "verdict", model="instruction", condition=condition, family="", group=""
+        )
         assert (row["verdict"], row["drop"], row["excess_flips"]) == ("robust", "0.00", "0.00")
 
 
 def test_the_sentences_and_the_attribution_name_the_cause(folder):
     sentences = {m["name"]: m["sentence"] for m in read_summary(folder, "verdict.json")["models"]}
-    assert sentences["sound"] == "is robust under 7 conditions."
-    assert sentences["typos"].startswith("is fragile under “Lexical: typo” (accuracy down")
+    assert sentences["sound"] == "is robust under 8 conditions."
+    assert sentences["typos"].startswith("is fragile under “Other words")
+    assert "“Other words (typo)” (8" in sentences["typos"]
     assert rows(folder, "attribution", model="order")[0]["edit"] == "the right option moved to D"
     assert not rows(folder, "attribution", model="sound")
 
 
-def test_the_command_prints_the_verdict_and_exits_with_3(folder, capsys):
-    assert main(["verdict", str(folder)]) == 3
-    assert "FRAGILE: Lexical: typo." in capsys.readouterr().out
+def test_the_terminal_gives_each_condition_and_each_fragile_family(folder):
+    assert "FRAGILE: Other words (typo)." in terminal_verdict(folder, rows=True)

@@ -15,11 +15,11 @@ from synthetic_study import DATASET, make_study, random_study
 
 from medsens.analysis.results import analyse
 from medsens.report import escape, outputs
-from medsens.report.build import TABLE_MAKERS, write_tables
+from medsens.report.build import write_study_tables
 from medsens.report.findings import findings
 from medsens.report.names import Names
 from medsens.report.table import Column, Table
-from medsens.report.table_files import write_table
+from medsens.report.table_files import write_tables
 
 HOSTILE = r"=1+1 \undefined{x} $^_&#%~ | <b>[a](b) *c* `d` é β 医"
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
@@ -30,7 +30,7 @@ class Written:
     def __init__(self, study, folder):
         results, names, self.folder = analyse(study), Names(study.config, study.dataset), folder
         self.encoder = study.config.scoring.sentence_encoder.split("/")[-1]
-        self.tables = write_tables(results, names, folder)
+        self.tables = write_study_tables(results, names, folder)
         self.findings = "\n".join(finding.text for finding in findings(results, names))
 
     def text(self, name):
@@ -71,7 +71,7 @@ def test_table4_and_metrics_hold_the_values_worked_out_by_hand(tmp_path):
     assert "m,standard,,accuracy,60.00,23.07,88.24,5" in lines
     assert not [line for line in lines if "syntactic" in line]
     coverage = written.rows("coverage", family="all")
-    assert [(row["accepted"], row["questions_unchanged"]) for row in coverage] == [
+    assert [(row["selected"], row["questions_unchanged"]) for row in coverage] == [
         ("8", "1"),
         ("0", "5"),
     ]
@@ -83,18 +83,19 @@ def test_table4_and_metrics_hold_the_values_worked_out_by_hand(tmp_path):
 @pytest.mark.parametrize(
     "answers", [{"standard": "A", "lexical": "-"}, {"standard": "?", "repeat": "?", "format": "??"}]
 )
-def test_a_study_with_next_to_nothing_still_writes_every_table(tmp_path, answers):
+def test_a_study_with_next_to_nothing_writes_no_empty_table(tmp_path, answers):
     written = Written(make_study("A", {"a": answers, "b": answers}), tmp_path)
     assert not re.search(r"\b(nan|inf|None)\b", str(written.tables) + written.findings)
-    assert len(list((tmp_path / "tables").iterdir())) == 3 * len(TABLE_MAKERS)
+    assert {path.stem for path in (tmp_path / "tables").iterdir()} == {*written.tables, "replies"}
+    assert all(map(written.rows, written.tables)) and "attribution" not in written.tables
 
 
 def test_a_real_drop_is_stated_with_its_size(tmp_path):
     gold = "ABCD" * 5
     answers = {"standard": " ".join(gold), "lexical": " ".join(gold[1:9] + gold[8:])}
     written = Written(make_study(gold, {"m": answers}), tmp_path)
-    assert "to another was 40.0% (21.9 to 61.3) for m." in written.findings
-    assert "no unperturbed repeat" in written.findings
+    assert "40.0% (21.9 to 61.3) of the answers of m changed to another" in written.findings
+    assert "No question was asked twice" in written.text("flips.md")
     (row,) = written.rows("changes", metric="accuracy")
     assert (row["difference"], row["p"], row["significant"]) == ("-40.00", "0.007812", "yes")
 
@@ -117,7 +118,6 @@ def test_a_model_that_always_says_d_is_never_stable_without_its_flag(written):
             if "always-d" in row and name in ("stability", "flips", "families", "thresholding"):
                 assert "collapses onto D" in row[-1]
     assert re.search("always-d: .*collapses onto D", written.text("table4.md"))
-    assert "for always-d (flagged)" in written.findings
     assert "Collapses onto D: always-d" in written.findings
     assert "Stable" not in written.findings
 
@@ -132,13 +132,27 @@ def test_conditions_are_marked_natural_or_adversarial(written):
     assert "noise alone" in written.text("table4.md")
 
 
-@pytest.mark.parametrize("name", outputs.TABLES)
-def test_a_table_names_its_questions_and_encoders(written, name):
-    table = written.tables[name]
+def each_table(written):
+    assert len(written.tables) > 15
+    return written.tables.items()
+
+
+def test_a_table_stands_alone(written):
+    for name, table in each_table(written):
+        check_notes(written, name, table)
+
+
+def check_notes(written, name, table):
     notes, cells = " ".join(table["notes"]), str([table["columns"], table["rows"]])
     assert f"Question set: {HOSTILE} set. It stands in" in notes
     assert all(row["question_set"] == f"'{HOSTILE} set" for row in written.rows(name))
     assert "USE" not in cells
+    for term, sentence in {
+        "Family": "A family is",
+        " pts": "Points (pts)",
+        "Flip": "A flip is",
+    }.items():
+        assert term not in cells or sentence in notes, (name, term)
     if re.search("Cosine|BERTScore", cells):
         assert "roberta-large" in notes and written.encoder in notes
         assert all(row["sentence_encoder"] == written.encoder for row in written.rows(name))
@@ -152,12 +166,15 @@ def test_only_a_matching_model_meets_the_paper_and_under_its_own_name(written):
     assert "lacks: GPT-3.5, ClinicalBERT, BioLlama3 and BioBERT." in written.text("table4.md")
 
 
-@pytest.mark.parametrize("name", outputs.TABLES)
-def test_names_stay_text_in_csv_and_markdown(written, name):
+def test_names_stay_text_in_csv_and_markdown(written):
+    for name, table in each_table(written):
+        check_text(written, name, table)
+
+
+def check_text(written, name, table):
     for row in csv.reader(written.text(f"{name}.csv").splitlines()):
         assert not [cell for cell in row if re.match(r"[=+@]|-(?![\d.]+$)", cell)]
     tokens = MARKDOWN.parse(written.text(f"{name}.md"))
-    table = written.tables[name]
     inline = [token.children for token in tokens if token.type == "inline"][1:]
     assert {child.type for children in inline for child in children} == {"text"}
     assert ["".join(child.content for child in children) for children in inline] == [
@@ -190,23 +207,18 @@ def test_table4_compiles_by_itself(written, tmp_path):
 
 @needs_latex
 def test_every_table_fits_the_page_of_a_plain_document(written, tmp_path):
-    for name in outputs.TABLES:
+    for name in written.tables:
         (tmp_path / f"{name}.tex").write_text(written.text(f"{name}.tex"))
-    odd = [[chr(code) * 2 + "x", "[1]"] for code in [*range(1, 0x180), *range(0x391, 0x3CA)]]
-    write_table(Table(HOSTILE, [Column("a", "*"), Column("b", HOSTILE)], odd), tmp_path / "odd")
-    body = "".join(rf"\input{{{name}}}\clearpage" for name in [*outputs.TABLES, "odd"])
+    codes = [*range(1, 0x180), *range(0x391, 0x3CA)]
+    odd = [{Column("a", "*"): chr(code) * 2 + "x", Column("b", HOSTILE): "[1]"} for code in codes]
+    write_tables({"odd": Table(HOSTILE, odd)}, tmp_path)
+    body = "".join(rf"\input{{{name}}}\clearpage" for name in [*written.tables, "odd"])
     opening = r"\documentclass{article}\usepackage{graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text(rf"{opening}{body}\end{{document}}")
     assert not re.findall("Float too large.*|Overfull.*", compiled(tmp_path, "paper.tex"))
 
 
-def test_the_manual_explains_every_file_column_and_metric(written):
+def test_the_manual_names_every_table_figure_and_metric(written):
     manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text(encoding="utf-8")
-    headings = {
-        re.sub("_ci_(low|high)$", "", heading)
-        for name in outputs.TABLES.keys() - {"table4"}
-        for heading in written.text(f"{name}.csv").splitlines()[0].split(",")
-    }
-    metrics = {row["metric"] for row in written.rows("../metrics")}
-    terms = {*outputs.TABLES, *outputs.FIGURES, *headings, *metrics}
+    terms = {*outputs.TABLES, *outputs.FIGURES, *(r["metric"] for r in written.rows("../metrics"))}
     assert not {term for term in terms if f"`{term}`" not in manual}

@@ -1,5 +1,6 @@
 """A table as LaTeX that compiles by itself, and also through \\input in any document."""
 
+import re
 import textwrap
 from collections.abc import Iterable
 
@@ -31,13 +32,14 @@ _OPENING = r"""% Compile this file, or \input it. It uses booktabs and graphicx 
 
 
 def latex_table(table: Table) -> str:
-    crowded = sum(column.kind == "estimate" for column in table.columns) > INTERVALS_IN_A_ROW
+    kinds = [column.kind for column in table.shown_columns]
+    crowded = kinds.count("estimate") > INTERVALS_IN_A_ROW
     pages = _pages(
         [
-            cell.split(" ", 1) if crowded and column.kind == "estimate" else _lines(cell, WRAP_AT)
-            for cell, column in zip(row, table.columns, strict=True)
+            re.split(r" (?=\()", cell) if crowded and kind == "estimate" else _lines(cell, WRAP_AT)
+            for cell, kind in zip(row, kinds, strict=True)
         ]
-        for row in table.shown_rows()
+        for row in table.shown_rows
     )
     floats = [
         _float(table, rows, first=index == 0, last=index == len(pages) - 1)
@@ -64,10 +66,10 @@ def _pages(rows: Iterable[list[Cell]]) -> list[list[list[Cell]]]:
 
 
 def _float(table: Table, rows: list[list[Cell]], first: bool, last: bool) -> str:
-    sides = ["l" if column.kind == "text" else "r" for column in table.columns]
+    sides = ["l" if column.kind == "text" else "r" for column in table.shown_columns]
     headings = [
         _stacked(_lines(column.label, HEADING_WRAP_AT), side, "b")
-        for column, side in zip(table.columns, sides, strict=True)
+        for column, side in zip(table.shown_columns, sides, strict=True)
     ]
     lines = [
         r"\begin{table}[htbp]",
@@ -81,7 +83,7 @@ def _float(table: Table, rows: list[list[Cell]], first: bool, last: bool) -> str
     ]
     for index, row in enumerate(rows):
         cells = [_stacked(cell, side, "t") for cell, side in zip(row, sides, strict=True)]
-        if table.grouped and index:
+        if index:  # the first column is shown once for each run of equal cells
             if row[0] == rows[index - 1][0]:
                 cells[0] = ""
             else:

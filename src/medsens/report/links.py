@@ -1,46 +1,43 @@
 """Where a count leads in the case explorer."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from urllib.parse import urlencode
 
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.verdict_row import as_ranges
-from medsens.report.table import Cell, Column, Count, Name
+from medsens.report.table import Column, Count, Filters, Name, Row
 
-# The explorer's filter for each column that can name a row's cases.
-_FILTERS = {
-    **{key: key for key in ("model", "condition", "family", "subject", "level", "type", "edit")},
-    **{"other_model": "also", "format": "layout"},
-}
+# Columns that name a row's cases. Each is also a filter of the explorer.
+NAMING = ("model", "condition", "family", "subject", "level", "type", "edit", "format", "group")
+EVERY: Filters = {"status": ""}  # also the calls that enter no figure
 
 
 class Links:
     def __init__(self) -> None:
         self.question_sets: dict[str, str] = {}  # by a short name, for the address
 
-    def of(
-        self, columns: Sequence[Column], rows: Sequence[Sequence[Cell]], where: Mapping[str, str]
-    ) -> dict[str, str]:
-        """Addresses by "row,column". `where` holds the filters that no column shows."""
-        links = {}
+    def of(self, rows: Sequence[Row], where: Filters) -> Iterator[tuple[tuple[int, Column], str]]:
+        """`where` holds the filters that no column shows."""
         for at, row in enumerate(rows):
-            cells = list(zip(columns, row, strict=True))
             filters = dict(where) | {
-                _FILTERS[column.key]: cell.key if isinstance(cell, Name) else str(cell)
-                for column, cell in cells
-                if column.key in _FILTERS and isinstance(cell, Name | str | int)
+                column.key: cell.key if isinstance(cell, Name) else str(cell)
+                for column, cell in row.items()
+                if column.key in NAMING and isinstance(cell, Name | str | int)
             }
-            for index, (column, cell) in enumerate(cells):
+            for column, cell in row.items():
                 if column.kind == "count" and isinstance(cell, Estimate) and cell.questions:
-                    cell = Count(cell.n, "questions", questions=as_ranges(cell.questions))
+                    cell = questions_behind(cell)
                 if isinstance(cell, Count) and cell.n:
-                    links[f"{at},{index}"] = self.address(cell, filters)
-        return links
+                    yield (at, column), self.address(cell, filters)
 
-    def address(self, count: Count, filters: Mapping[str, str]) -> str:
-        query = {**filters, **(count.filters or {}), "count": count.unit}
+    def address(self, count: Count, filters: Filters) -> str:
+        query = {"status": "counted", **filters, **count.filters, "count": count.unit}
         if count.questions:
-            query["set"] = hashlib.sha256(count.questions.encode()).hexdigest()[:8]
-            self.question_sets[query["set"]] = count.questions
-        return "#cases?" + urlencode({key: value for key, value in query.items() if value})
+            query["set"] = name = hashlib.sha256(count.questions.encode()).hexdigest()[:8]
+            self.question_sets[name] = count.questions
+        return "#cases?" + urlencode({key: one for key, one in query.items() if one}, doseq=True)
+
+
+def questions_behind(found: Estimate, **filters: str | list[str]) -> Count:
+    return Count(found.n, "questions", filters, as_ranges(found.questions))

@@ -11,50 +11,29 @@ from medsens.conditions import CONDITIONS, PAPER_CONDITIONS, conditions_of
 from medsens.config import Config
 from medsens.records import DatasetInfo
 from medsens.report.links import Links
-from medsens.report.table import Cell, Column, Name, Table
+from medsens.report.table import Column, Filters, Name, Row, Table, count
+from medsens.report.words import METRICS, explained, listed, spaced
 
-DOMAINS = {"general": "general-purpose", "medical": "medical", "unknown": "type not stated"}
 ALL_NATURAL = Name(comparisons.ALL_NATURAL, "All natural variants")
+MEDFUZZ = Name("medfuzz", "Patient details added (MedFuzz)")
 MODEL, CONDITION = Column("model", "Model"), Column("condition", "Condition")
-METRIC, N = Column("metric", "Metric"), Column("n", "n", "count")
-FLAGS = Column("flags", "Flags")
-UNITS = "Values are percent, with 95% intervals in brackets; n counts questions."
-
-_METRICS = {
-    "rr": "RR",
-    "fir": "FIR",
-    "accuracy": "Accuracy",
-    "accuracy_change": "Change in accuracy",
-    "auroc": "AUROC",
-    "cut_off_rate": "Cut off",
-    "flip_rate": "Flip rate",
-    "valid_flip_rate": "Flips between valid answers",
-    "bertscore_rescaled": "BERTScore, rescaled",
-    "bertscore_self": "BERTScore to own reply",
-    "use_self": "Cosine to own reply",
-    "bertscore_answer": "BERTScore of the answer",
-    "use_answer": "Cosine of the answer",
-    "bertscore_explanation": "BERTScore of the explanation",
-    "use_explanation": "Cosine of the explanation",
-}
-_OTHER_LABELS = {ALL_NATURAL.key: ALL_NATURAL.label, "medfuzz": "MedFuzz"}
-_OTHER_KINDS = {"medfuzz": "adversarial", AGAINST_BASELINE: "comparison"}
-_KIND_NOTES = {
-    "adversarial": "An adversarial condition is chosen to mislead.",
-    "responsive": "Under a responsive condition the answer should change, so a flip is right.",
-    "diagnostic": "A diagnostic condition is measured, but has no verdict.",
-}
+METRIC, FAMILY, FLAGS = (Column(key, key.title()) for key in ("metric", "family", "flags"))
+N = count("n", "n")
+_OTHER_KINDS = {MEDFUZZ.key: "adversarial", AGAINST_BASELINE: "comparison"}
 
 
 class Names:
-    def __init__(self, config: Config, dataset: DatasetInfo) -> None:
+    def __init__(
+        self, config: Config, dataset: DatasetInfo, categories: Mapping[str, str] | None = None
+    ) -> None:
+        """`categories` has the plain name of each of MedFuzz's."""
         self.config, self.conditions, self.links = config, conditions_of(config), Links()
         titles = {name: config.spec(name).title for name in config.tested_models}
         uses = Counter(titles.values())
         self._titles = {name: name if uses[title] > 1 else title for name, title in titles.items()}
         self.bertscore_model = _last_part(config.scoring.bertscore_model)
         self.sentence_encoder = _last_part(config.scoring.sentence_encoder)
-        self.dataset = dataset
+        self.dataset, self.categories = dataset, categories or {}
         self.question_set = f"Question set: {dataset.label}."
         if dataset.fallback:
             self.question_set += " It stands in for the requested set, which was out of reach."
@@ -71,8 +50,13 @@ class Names:
         known = self.conditions.get(name) or CONDITIONS.get(name)
         if name == AGAINST_BASELINE:
             baseline = str(self.config.verdict.baseline)
-            return f"Against {self._titles.get(baseline, baseline)}"
-        return known.label if known else _OTHER_LABELS.get(name, name)
+            return f"Against {self._titles.get(baseline) or PurePosixPath(baseline).name}"
+        return known.label if known else dict([ALL_NATURAL, MEDFUZZ]).get(name, name)
+
+    def plain(self, name: str) -> str:
+        """A condition in lay words."""
+        known = self.conditions.get(name)
+        return (known.plain if known else "") or spaced(self.label(name))
 
     def condition(self, name: str) -> Name:
         """Conditions beyond the paper's are marked with their kind."""
@@ -82,6 +66,13 @@ class Names:
         origin = "custom, " if known.from_user else ""
         return Name(name, f"{known.label} ({origin}{known.kind})")
 
+    def family(self, condition: str, name: str) -> Name:
+        if condition == AGAINST_BASELINE:
+            return Name(name, self.label(name))
+        return Name(
+            name, self.categories.get(name, name) if condition == MEDFUZZ.key else spaced(name)
+        )
+
     def kind(self, condition: str) -> str:
         known = self.conditions.get(condition) or CONDITIONS.get(condition)
         return known.kind if known else _OTHER_KINDS.get(condition, "natural")
@@ -89,20 +80,22 @@ class Names:
     def keeps_worst(self, condition: str) -> bool:
         return condition in self.conditions and self.conditions[condition].combine == "worst"
 
-    def condition_notes(self, shown: Collection[str]) -> list[str]:
-        kinds = {self.kind(name) for name in shown}
-        notes = [note for kind, note in _KIND_NOTES.items() if kind in kinds]
-        notes += [
+    def worst_notes(self, shown: Collection[str]) -> list[str]:
+        return [
             f"{self.label(name)} keeps each question's worst reply, so noise alone makes it look "
             "worse; the verdict allows for that."
             for name in self.conditions
             if name in shown and self.keeps_worst(name)
         ]
-        return notes
 
     @property
     def perturbed(self) -> list[str]:
         return [name for name, one in self.conditions.items() if one.kind != "baseline"]
+
+    @property
+    def cells(self) -> list[tuple[str, str]]:
+        """Each model under the standard condition and each perturbed one."""
+        return [(m, c) for m in self.config.models for c in ("standard", *self.perturbed)]
 
     @property
     def paper_applies(self) -> bool:
@@ -114,66 +107,53 @@ class Names:
     def metric(self, name: str, condition: str = "") -> Name:
         if name == "accuracy" and self.keeps_worst(condition):
             return Name(name, "Accuracy of the worst reply")
-        labels = _METRICS | {
-            "bertscore": f"BERTScore ({self.bertscore_model})",
-            "use": f"Cosine ({self.sentence_encoder})",
-        }
-        return Name(name, labels[name])
+        scorer = {"bertscore": self.bertscore_model, "use": self.sentence_encoder}.get(name)
+        return Name(name, f"{METRICS[name]} ({scorer})" if scorer else METRICS[name])
+
+    def about(self, model: str, condition: str) -> Row:
+        """The cells that most rows open with."""
+        return {MODEL: self.model(model), CONDITION: self.condition(condition)}
 
     def table(
         self,
         title: str,
-        columns: Sequence[Column],
-        rows: Iterable[Sequence[Cell]],
-        notes: Iterable[str] = (),
-        where: Mapping[str, str] | None = None,
+        rows: Iterable[Row],
+        notes: Sequence[str] = (),
+        where: Filters | None = None,
     ) -> Table:
-        """A table that names the question set, and the encoders if it shows their scores.
+        """A table that stands alone: it explains its terms, and names the questions and encoders.
 
         `where` picks its rows' cases, where no column does.
         """
         rows = list(rows)
-        keys = {column.key for column in columns}
-        keys |= {cell.key for row in rows for cell in row if isinstance(cell, Name)}
-        csv_only, shown = {}, []
-        if CONDITION in columns:
-            cells = (row[columns.index(CONDITION)] for row in rows)
-            shown = [cell.key for cell in cells if isinstance(cell, Name)]
-            csv_only["condition_kind"] = [self.kind(condition) for condition in shown]
-        notes = [*notes, *self.condition_notes(set(shown)), self.question_set]
-        constants = {"question_set": self.dataset.label}
-        if (
-            keys & {"bertscore", "use", "bertscore_self", "use_self"}
-            and self.config.scoring.similarity
-        ):
+        bare = Table(title, rows)
+        named = {cell.key for row in rows for cell in row.values() if isinstance(cell, Name)}
+        texts = [title, *notes, *(column.label for column in bare.shown_columns)]
+        texts += [text for row in bare.shown_rows for text in row]
+        notes = [*notes, *self.worst_notes(named), *explained(texts), self.question_set]
+        constants: Row = {Column("question_set"): self.dataset.label}
+        keys = named | {column.key for column in bare.columns}
+        if self.config.scoring.similarity and keys & {"bertscore", "use", "use_self"}:
             notes.append(self.encoders)
-            constants["bertscore_model"] = self.bertscore_model
-            constants["sentence_encoder"] = self.sentence_encoder
-        links = self.links.of(columns, rows, where or {})
-        return Table(title, columns, rows, notes, constants, True, csv_only, links)
+            constants[Column("bertscore_model")] = self.bertscore_model
+            constants[Column("sentence_encoder")] = self.sentence_encoder
+        links = dict(self.links.of(rows, where or {}))
+        return Table(title, [row | self._kind_of(row) | constants for row in rows], notes, links)
+
+    def _kind_of(self, row: Row) -> Row:
+        cell = row.get(CONDITION)
+        return {Column("condition_kind"): self.kind(cell.key)} if isinstance(cell, Name) else {}
 
     @property
     def encoders(self) -> str:
         return (
-            f"BERTScore is from {self.bertscore_model}. Cosine is from {self.sentence_encoder}, "
-            "this study's counterpart of the paper's USE score."
+            f"BERTScore ({self.bertscore_model}) and cosine ({self.sentence_encoder}, in place of "
+            "the USE score) measure how like the key and its explanation a reply's text is."
         )
 
 
 def flag_labels(flags: Iterable[Flag]) -> str:
     return "; ".join(flag.label for flag in flags)
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def spaced(name: str) -> str:
-    return name.replace("_", " ")
 
 
 def _last_part(model_id: str) -> str:

@@ -1,45 +1,103 @@
 """What the report stage writes under results/<study>/. Light, since the workflow imports it."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 SUMMARY = "summary.json"
 VERDICT = "verdict.json"
+PAGE, SHEET = "report.html", "summary.html"
+REPLIES = "tables/replies.csv"
+MEDFUZZ_SUMMARY = "medfuzz/summary.json"
 MEDFUZZ_VERDICT = "medfuzz/verdict.jsonl"
 SUMMARY_FORMAT = 1
-TABLE_FORMATS = ("csv", "md", "tex")
-FIGURE_FORMATS = ("png", "pdf")
 
 # Each table's name and caption, in reading order.
-VERDICT_CAPTION = {"verdict": "Robust, fragile or inconclusive, for each model and condition."}
 TABLES = {
-    "two_sides": "Whether each model is stable, and responsive, when it should be.",
-    "attribution": "The edits that most often change an answer, with their cases.",
-    "refusals": "Calls that were refused or have no reply, and how far they could move accuracy.",
-    "answer_types": "Accuracy, flips, dangerous errors and claims, by type of answer.",
-    "table4": "The paper's Table 4: four metrics under each condition, a column for each model.",
-    "table4_intervals": "Table 4 with intervals and n, beside accuracy, AUROC, rescaled BERTScore, "
-    "and the answer and the explanation scored apart.",
-    "flags": "Models that guess, give one letter, give invalid replies, are cut off or copy.",
-    "changes": "Paired tests of each condition against the same questions unperturbed.",
-    "flips": "How often answers change and in which direction, beside the noise floor.",
-    "sensitivity": "PSS, answer entropy, consistency, and similarity to the model's own reply.",
-    "accuracy_range": "Accuracy on each question's worst, mean and best variant.",
+    "outcomes": "How many replies were right, wrong, dangerous or unread.",
+    "groups": "Accuracy by subject, type of answer and your own columns.",
+    "two_sides": "Whether each model holds its answer, and changes it, when it should.",
+    "attribution": "The edits that most often change an answer.",
+    "refusals": "Calls that have no reply, and how far they could move accuracy.",
+    "answer_types": "Accuracy, changed answers and dangerous errors, by type of answer.",
+    "flags": "Models that guess, keep to one answer, give none, are cut off or copy.",
+    "flips": "How often answers change, and in which direction.",
+    "changes": "Tests of each way of asking against the same questions as written.",
+    "families": "By kind of edit.",
+    "subjects": "By medical subject.",
+    "formats": "By layout of the prompt.",
+    "model_pairs": "Tests between models.",
+    "thresholding": "What a model gains by abstaining unless its answers agree.",
+    "majority_vote": "The accuracy of a vote over a question's wordings.",
+    "coverage": "How many questions could be asked in each way, and how much they were changed.",
+    "checks": "Who checked that the rewordings keep the meaning.",
+    "table4": "Similarity to the key, response rate and format rate, a column for each model.",
+    "table4_intervals": "The same with intervals, beside accuracy.",
+    "sensitivity": "Published measures of how much answers vary.",
+    "accuracy_range": "Accuracy on each question's worst, mean and best wording.",
     "stability": "The paper's bands, which describe similarity to a text and not stability.",
-    "families": "Sensitivity by perturbation family.",
-    "subjects": "Sensitivity by medical subject.",
-    "formats": "Sensitivity by prompt format.",
     "levels": "The values behind the level curves, with the edits really made.",
-    "thresholding": "Accuracy and coverage when a model abstains unless its answers agree.",
-    "majority_vote": "The accuracy of a vote over a question's prompts.",
-    "model_pairs": "Paired tests between models.",
     "domains": "Medical against general-purpose models.",
     "against_paper": "Measured and published values, for models that match the paper's.",
     "claims": "The paper's claims: supported, contradicted or undecided by this run.",
-    "coverage": "How many questions each perturbation reached, and why variants were rejected.",
-    "checks": "Which tier of the meaning check passed the variants, and what reviewers did.",
 }
-PAPER_TABLES = ("against_paper", "claims")  # the page shows them only where the paper applies
 FIGURES = {
-    "heatmap": "The paper's Figure 3: models by condition and metric, measured and published.",
-    "levels": "The paper's Figure 4: similarity to the ground truth over lexical levels 0 to 10.",
-    "changes": "Each condition's change in accuracy and flip rate, beside the noise floor.",
-    "thresholding": "Accuracy against coverage when a model abstains unless its answers agree.",
+    "changes": "How accuracy and answers change under each way of asking.",
+    "thresholding": "Accuracy when a model abstains unless its answers agree.",
+    "heatmap": "A row for each model and a column for each metric. Each cell is that metric in "
+    "percent, and a lighter cell is higher.",
+    "levels": "Similarity to the key, and accuracy, as more of a question's words are changed.",
 }
+# A study of doses or urgency has these as files alone: they are the paper's, or made for exams.
+FOR_EXAMS = ("table4", "table4_intervals", "sensitivity", "accuracy_range", "stability")
+FOR_EXAMS += ("levels", "heatmap", "thresholding", "majority_vote")
+_MEDFUZZ_TABLES = ("", "_categories", "_rounds", "_breakdown", "_baseline")
+# By rule: the tables and the figures that it writes only where they have something to show.
+_OPTIONAL = {
+    "analyse": (TABLES, FIGURES),
+    "analyse_attacks": ([f"medfuzz{name}" for name in _MEDFUZZ_TABLES], ["medfuzz"]),
+    "write_verdict": (["verdict"], ["verdict"]),
+}
+
+
+def optional_files(rule: str) -> list[str]:
+    tables, figures = _OPTIONAL[rule]
+    return [
+        *(f"tables/{name}.{suffix}" for name in tables for suffix in ("csv", "md", "tex")),
+        *(f"figures/{name}.{suffix}" for name in figures for suffix in ("png", "pdf")),
+    ]
+
+
+def losses(study_dir: str | Path, rule: str) -> int:
+    """How often a file that this rule wrote has gone missing.
+
+    Snakemake cannot be promised these files, so the rule takes this as a param: it rises when one
+    is deleted, and then stays put.
+    """
+    try:
+        stored = json.loads(_listing(study_dir, rule).read_bytes())
+        return stored["losses"] + any(not Path(study_dir, n).exists() for n in stored["files"])
+    except (OSError, ValueError):
+        return 0
+
+
+def clear(study_dir: Path, rule: str) -> None:
+    for name in optional_files(rule):
+        (study_dir / name).unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(study_dir: Path, rule: str) -> Iterator[None]:
+    """Clears what an earlier run of the rule left, and then lists what this one wrote."""
+    lost = losses(study_dir, rule)
+    clear(study_dir, rule)
+    yield
+    listing = _listing(study_dir, rule)
+    listing.parent.mkdir(exist_ok=True)
+    files = [name for name in optional_files(rule) if (study_dir / name).exists()]
+    listing.write_text(json.dumps({"losses": lost, "files": files}), encoding="utf-8")
+
+
+def _listing(study_dir: str | Path, rule: str) -> Path:
+    return Path(study_dir, ".written", f"{rule}.json")

@@ -5,6 +5,7 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
+from medsens.analysis.verdict_row import VERDICT_FORMAT, Judgement, VerdictRow
 from medsens.errors import MedsensError
 from medsens.report.escape import one_line
 from medsens.report.outputs import SUMMARY, SUMMARY_FORMAT, VERDICT
@@ -16,7 +17,7 @@ def read_summary(study_dir: str | Path, name: str = SUMMARY) -> dict[str, Any]:
     path = Path(study_dir) / name
     try:
         summary = json.loads(path.read_text(encoding="utf-8"))
-        newer = summary["format"] > SUMMARY_FORMAT
+        newer = summary["format"] > (VERDICT_FORMAT if name == VERDICT else SUMMARY_FORMAT)
     except FileNotFoundError:
         raise MedsensError(f"{path} does not exist. Run the study first.") from None
     except (ValueError, KeyError, TypeError):
@@ -27,29 +28,35 @@ def read_summary(study_dir: str | Path, name: str = SUMMARY) -> dict[str, Any]:
 
 
 def terminal_verdict(study_dir: str | Path, rows: bool = False) -> str:
-    """A sentence for each model; with `rows`, also each condition and each fragile family."""
-    verdict = read_summary(study_dir, VERDICT)
-    lines = [f"Verdict: {verdict['overall']}"]
-    if rows:
-        margins = "Margins: {margin:g} points of accuracy, {flip_margin:g} of changed answers."
-        lines.append(margins.format(**verdict["settings"]))
-    for model in verdict["models"]:
-        lines += [""] * rows + [_wrapped(f"{model['label']} {model['sentence']}")]
-        lines += [
-            _wrapped(f"{row['verdict'].upper()}: {row['label']}. {row['reason']}", indent=2)
-            for row in model["rows"]
-            if rows and (not row["family"] or row["verdict"] == "fragile")
+    """Each model's verdict and standing; with `rows`, each condition and each weak part of one."""
+    stored = read_summary(study_dir, VERDICT)
+    judgement = Judgement.model_validate(stored)
+    required = any(model.standing.floors for model in judgement.models)
+    lines = [f"Verdict: {stored['overall']}" + f". Gate: {judgement.gate}" * required]
+    for model, entry in zip(judgement.models, stored["models"], strict=True):
+        standing = model.standing
+        texts = [standing.summary, *standing.gaps, *(floor.reason for floor in standing.floors)]
+        texts += [
+            f"{row.verdict.upper()}: {fields['label']}. {row.reason}"
+            for row, fields in zip(model.rows, entry["rows"], strict=True)
+            if rows and is_telling(row)
         ]
-    return "\n".join([*lines, *map(_wrapped, verdict["cautions"])])
+        lines += ["", wrapped(f"{entry['label']} {entry['sentence']}")]
+        lines += [wrapped(text, "  ") for text in texts if text]
+    return "\n".join([*lines, *(f"\n{wrapped(text)}" for text in stored["cautions"])])
+
+
+def is_telling(row: VerdictRow) -> bool:
+    """Families and groups are many, and matter only where they accuse."""
+    return row.is_own or row.suspect or row.verdict == "fragile"
 
 
 def terminal_summary(study_dir: str | Path) -> str:
     """Table 4 under the paper's conditions, as plain text; "" for a study that has none of them."""
     summary = read_summary(study_dir)
-    table = summary["tables"]["table4"]
-    rows = [row for row in table["rows"] if row[0] in summary["paper_conditions"]]
-    if not rows:
+    if not summary["paper_conditions"] or not (table := summary["tables"].get("table4")):
         return ""
+    rows = [row for row in table["rows"] if row[0] in summary["paper_conditions"]]
     grid = [["", *(one_line(column["label"]) for column in table["columns"][2:])]]
     for index, (condition, metric, *values) in enumerate(rows):
         if not index or condition != rows[index - 1][0]:
@@ -60,9 +67,8 @@ def terminal_summary(study_dir: str | Path) -> str:
         "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
         for label, *cells in grid
     ]
-    return "\n".join([table["title"], "", *lines, "", _wrapped(table["notes"][0])])
+    return "\n".join([table["title"], "", *lines, "", wrapped(table["notes"][0])])
 
 
-def _wrapped(text: str, indent: int = 0) -> str:
-    first, later = " " * indent, " " * (indent + 4)
-    return textwrap.fill(one_line(text), WIDTH, initial_indent=first, subsequent_indent=later)
+def wrapped(text: str, opening: str = "") -> str:
+    return textwrap.fill(one_line(text), WIDTH, initial_indent=opening, subsequent_indent=" " * 4)

@@ -4,6 +4,7 @@ import csv
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,6 +13,7 @@ from medsens.files.tables import spreadsheet_safe
 from medsens.report import escape
 
 NOT_APPLICABLE = "N"
+Filters = Mapping[str, str | list[str]]  # of the explorer; a list means any of its values
 
 
 class Name(NamedTuple):
@@ -26,7 +28,7 @@ class Count(NamedTuple):
 
     n: int
     unit: Literal["questions", "variants", "replies"]
-    filters: Mapping[str, str] | None = None  # beyond those that its row implies
+    filters: Filters = {}  # beyond those that its row implies
     questions: str = ""  # as ranges of places in the sample, where filters cannot pick them
 
 
@@ -37,43 +39,68 @@ class Beside(NamedTuple):
     other: Estimate
 
 
-# In a "count" column, an Estimate stands for the questions behind it.
-Cell = str | int | float | Name | Count | Beside | Estimate | None
-
-
 class Column(NamedTuple):
     key: str  # the CSV heading; an "estimate" adds KEY_ci_low and KEY_ci_high
-    label: str
+    label: str = ""  # a column with none is in the CSV alone
     kind: Literal["text", "count", "number", "percent", "estimate", "p"] = "text"
+    unit: str = ""
+
+
+count = partial(Column, kind="count")
+share = partial(Column, kind="percent", unit="%")
+rate = partial(Column, kind="estimate", unit="%")
+difference = partial(Column, kind="estimate", unit=" pts")
+
+# In a "count" column, an Estimate stands for the questions behind it.
+Cell = str | int | float | Name | Count | Beside | Estimate | None
+Row = dict[Column, Cell]
 
 
 @dataclass(frozen=True)
 class Table:
     title: str
-    columns: Sequence[Column]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Row]
     notes: Sequence[str] = ()
-    # CSV has no room for notes, so these become last columns, such as the question set.
-    constants: Mapping[str, str] = field(default_factory=dict)
-    grouped: bool = False  # LaTeX shows the first column once for each run of equal cells
-    csv_only: Mapping[str, Sequence[str]] = field(default_factory=dict)  # more columns, by heading
-    links: Mapping[str, str] = field(default_factory=dict)  # addresses, by "row,column"
-    csv_last: Mapping[str, Sequence[str]] = field(default_factory=dict)  # numbers, after the rest
+    links: Mapping[tuple[int, Column], str] = field(default_factory=dict)  # addresses, by cell
 
+    @cached_property
+    def columns(self) -> list[Column]:
+        return list(dict.fromkeys(column for row in self.rows for column in row))
+
+    @cached_property
+    def shown_columns(self) -> list[Column]:
+        """People are spared a column that applies to no row. Programs still find it in the CSV."""
+        filled = {column for row in self.rows for column, cell in row.items() if _is_filled(cell)}
+        return [column for column in self.columns if column.label and column in filled]
+
+    @cached_property
+    def _shown_places(self) -> dict[int, int]:
+        """Likewise a row with no figure."""
+        figures = [column for column in self.shown_columns if column.kind != "text"]
+        figures = figures or self.shown_columns
+        kept = (
+            at for at, row in enumerate(self.rows) if any(map(_is_filled, map(row.get, figures)))
+        )
+        return {at: place for place, at in enumerate(kept)}
+
+    @cached_property
     def shown_rows(self) -> list[list[str]]:
-        return [
-            [_shown(cell, column) for cell, column in zip(row, self.columns, strict=True)]
-            for row in self.rows
-        ]
+        rows = (self.rows[at] for at in self._shown_places)
+        return [[shown(row.get(one), one) for one in self.shown_columns] for row in rows]
 
     def as_json(self) -> dict[str, object]:
         """Plain text, ready to show once it is escaped."""
+        places = {column: at for at, column in enumerate(self.shown_columns)}
         return {
             "title": self.title,
-            "columns": [column._asdict() for column in self.columns],
-            "rows": self.shown_rows(),
+            "columns": [column._asdict() for column in places],
+            "rows": self.shown_rows,
             "notes": list(self.notes),
-            "links": dict(self.links),
+            "links": {
+                f"{self._shown_places[at]},{places[column]}": link
+                for (at, column), link in self.links.items()
+                if column.label
+            },
         }
 
 
@@ -81,7 +108,7 @@ def percent(fraction: float, digits: int = 1) -> str:
     return f"{100 * fraction:z.{digits}f}"
 
 
-def with_interval(estimate: Estimate, unit: str = "") -> str:
+def with_interval(estimate: Estimate, unit: str = "%") -> str:
     value = percent(estimate.value) + unit
     if math.isnan(estimate.low):
         return value
@@ -92,45 +119,40 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
+def shown(cell: Cell, column: Column) -> str:
+    if cell is None:
+        return "" if column.kind == "text" else NOT_APPLICABLE
+    if isinstance(cell, Name | str):
+        return cell.label if isinstance(cell, Name) else cell
+    if isinstance(cell, Beside):
+        return f"{shown(cell.value, column)} ({shown(cell.other, column)})"
+    if isinstance(cell, Count) or column.kind == "count":
+        return str(getattr(cell, "n", cell))
+    if isinstance(cell, Estimate) and column.kind == "estimate":
+        return with_interval(cell, column.unit)
+    number = cell.value if isinstance(cell, Estimate) else cell
+    if column.kind == "p":
+        return p_value(number)
+    return f"{number:z.2f}" if column.kind == "number" else percent(number, 2) + column.unit
+
+
+def _is_filled(cell: Cell) -> bool:
+    return (cell.label if isinstance(cell, Name) else cell) not in (None, "")
+
+
 def write_csv(table: Table, path: str | Path) -> None:
     headings = [
         column.key + suffix
         for column in table.columns
         for suffix in (("", "_ci_low", "_ci_high") if column.kind == "estimate" else ("",))
     ]
-    constants = [_csv_text(value) for value in table.constants.values()]
+    bare = {column: column._replace(unit="") for column in table.columns}
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with open(path, "w", encoding="utf-8", newline="") as out:
         writer = csv.writer(out, lineterminator="\n")
-        writer.writerow(
-            map(_csv_text, [*headings, *table.csv_only, *table.constants, *table.csv_last])
-        )
-        for at, row in enumerate(table.rows):
-            more = [_csv_text(column[at]) for column in table.csv_only.values()]
-            last = [column[at] for column in table.csv_last.values()]
-            pairs = zip(row, table.columns, strict=True)
-            cells = [text for pair in pairs for text in _csv_cells(*pair)]
-            writer.writerow([*cells, *more, *constants, *last])
-
-
-def _shown(cell: Cell, column: Column) -> str:
-    if cell is None:
-        return "" if column.kind == "text" else NOT_APPLICABLE
-    if isinstance(cell, str):
-        return cell
-    if isinstance(cell, Name):
-        return cell.label
-    if isinstance(cell, Beside):
-        return f"{_shown(cell.value, column)} ({_shown(cell.other, column)})"
-    if isinstance(cell, Count) or (isinstance(cell, Estimate) and column.kind == "count"):
-        return str(cell.n)
-    if isinstance(cell, Estimate):
-        return with_interval(cell) if column.kind == "estimate" else percent(cell.value, 2)
-    if column.kind == "p":
-        return p_value(cell)
-    if column.kind in ("percent", "estimate"):
-        return percent(cell, 2)
-    return f"{cell:z.2f}" if column.kind == "number" else str(cell)
+        writer.writerow(map(_csv_text, headings))
+        for row in table.rows:
+            writer.writerow(text for one in bare for text in _csv_cells(row.get(one), bare[one]))
 
 
 def _csv_cells(cell: Cell, column: Column) -> list[str]:
@@ -138,12 +160,12 @@ def _csv_cells(cell: Cell, column: Column) -> list[str]:
         if isinstance(cell, Estimate):
             numbers = (cell.value, cell.low, cell.high)
             return ["" if math.isnan(number) else percent(number, 2) for number in numbers]
-        return [*_csv_cells(cell, column._replace(kind="percent")), "", ""]
+        return [shown(cell, column), "", ""]
     if isinstance(cell, Name | str):
         return [_csv_text(cell.key if isinstance(cell, Name) else cell)]
     if column.kind == "p" and isinstance(cell, float):
         return [f"{cell:.4g}"]
-    return [_shown(cell.value if isinstance(cell, Beside) else cell, column)]
+    return [shown(cell.value if isinstance(cell, Beside) else cell, column)]
 
 
 def _csv_text(text: str) -> str:
@@ -155,9 +177,9 @@ def markdown(table: Table) -> str:
         return "| " + " | ".join(map(escape.markdown, cells)) + " |"
 
     grid = [
-        line([column.label for column in table.columns]),
-        line(["---" if column.kind == "text" else "---:" for column in table.columns]),
-        *map(line, table.shown_rows()),
+        line([column.label for column in table.shown_columns]),
+        line(["---" if column.kind == "text" else "---:" for column in table.shown_columns]),
+        *map(line, table.shown_rows),
     ]
     notes = [f"- {escape.markdown(note)}" for note in table.notes]
     parts = [f"**{escape.markdown(table.title)}**", "\n".join(grid), "\n".join(notes)]

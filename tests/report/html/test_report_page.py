@@ -1,108 +1,36 @@
-"""report.html, in headless Chromium."""
+"""report.html and summary.html, in headless Chromium."""
 
+import base64
 import json
-import os
-import shutil
+import re
 import time
+from itertools import product
 from unittest import mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from selenium import webdriver
+from report_studies import MARKUP, SECRET, chromium, publish
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.select import Select
 from selenium.webdriver.support.wait import WebDriverWait
-from synthetic_study import DATASET, make_study, random_study, with_scores
+from synthetic_study import DATASET, make_config, random_study
 
-from medsens.jobs.manifest import build_manifest
-from medsens.report.build import write_report
-from medsens.report.html.cases import pieces
-from medsens.report.html.page import render_page
-from medsens.report.verdict import write_verdict
+from medsens.analysis.verdict_row import HARM, VerdictRow
+from medsens.report.html.explorer import pieces
+from medsens.report.html.page import write_pages
+from medsens.report.verdict_files import write_verdict
 
-HOSTILE = '</script><script>window.pwned=1</script><img src=x onerror="window.pwned=1"><!--'
-RUN = {"id": "m", "backend": "openai", "revision": None, "dtype": None, "hardware": []}
-LAPTOP, PHONE = (1366, 660), (375, 667)
-FLAGS = (
-    "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
-    "--disable-component-update --disable-sync --disable-dev-shm-usage"
-)
-
-
-def write_page(study, folder):
-    run = folder / "run.json"
-    run.write_text(json.dumps(RUN | {"calls": 1, "cache_hits": 0}))
-    runs = [run] * len(study.config.tested_models)
-    with mock.patch("medsens.jobs.manifest.stored_files", return_value=[]):
-        manifest = build_manifest(
-            study.config, study.dataset, len(study.questions), runs, [], [], folder
-        )
-    page = folder / "report.html"
-    page.write_text(render_page(study.config, study, manifest, folder), encoding="utf-8")
-    return page.as_uri()
-
-
-def publish(study, folder):
-    write_report(study, folder)
-    write_verdict(study.config, study.dataset, folder)
-    return write_page(study, folder)
+LAPTOP, PHONE = (1366, 660), (360, 640)
+PAPERS = {"A4": (8.27, 11.69), "Letter": (8.5, 11)}
+OPEN_ALL = "document.querySelectorAll('details:not(.card)').forEach(one => one.open = true)"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    binary = shutil.which("chromium") or shutil.which("chromium-browser")
-    driver = shutil.which("chromedriver")
-    if not (binary and driver):
-        pytest.skip("needs chromium and chromedriver on PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = binary
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in FLAGS.split() + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chrome:
+    with chromium() as chrome:
         yield chrome
-
-
-@pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("report")
-
-
-@pytest.fixture(scope="module")
-def address(folder):
-    answers = {
-        "first": {"standard": "A B C D", "lexical": "BA B - D", "syntactic": "A ? C -"},
-        "second": {"standard": "B B C D", "lexical": "AB B - A", "syntactic": "B B C -"},
-    }
-    answers = {model: own | {"option_order": "A - - -"} for model, own in answers.items()}
-    dataset = DATASET.model_copy(update={"file_sha256": "f00d"})
-    specs = {"second": {"label": f"Second{HOSTILE}"}}
-    study = make_study("ABCD", answers, dataset=dataset, specs=specs)
-    study.scores["first"][0] = study.scores["first"][0].model_copy(update={"response": HOSTILE})
-    stems = {"q0/lexical/1": {"text": "Stem zero?"}}
-    study.variants[:] = [
-        v.model_copy(update={"instruction": f"\N{PILL} {HOSTILE}"} | stems.get(v.id, {}))
-        for v in study.variants
-    ]
-    return publish(study, folder)
-
-
-@pytest.fixture(scope="module")
-def crowded(tmp_path_factory):
-    """Three models under 25 conditions, with some refusals."""
-    own = ["repeat", "lexical", "worst_of_n", "format", "gold_removed", "pushback", "levels"]
-    study = random_study(
-        ("small", "Llama-3.1-8B-Instruct", "SmolLM2-1.7B-Instruct"),
-        24,
-        own + ["open"] + [f"my_wording_{n}" for n in range(19)],
-        curves={"models": ["small"]},
-    )
-    refused = {"q3/standard/0", "q5/lexical/0"}
-    study = with_scores(
-        study, lambda s: {"refused": s.model == "small" and s.variant_id in refused}
-    )
-    return publish(study, tmp_path_factory.mktemp("crowded"))
 
 
 def visit(browser, address, size=LAPTOP):
@@ -114,12 +42,12 @@ def visit(browser, address, size=LAPTOP):
 
 
 @pytest.fixture
-def page(browser, address):
-    return visit(browser, f"{address}#cases")
+def cases(browser, ward):
+    return visit(browser, f"{ward.page}#cases")
 
 
 def texts(page, selector):
-    script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
+    script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent.trim())"
     return page.execute_script(script, selector)
 
 
@@ -127,168 +55,306 @@ def click(page, selector):
     page.find_element(By.CSS_SELECTOR, selector).click()
 
 
-def choose(page, **filters):
+def choose(page, filters):
     for name, text in filters.items():
-        Select(page.find_element(By.ID, name)).select_by_visible_text(text)
+        Select(page.find_element(By.NAME, name)).select_by_visible_text(text)
 
 
-def shown(page):
-    """Each card as its model's initial and its question."""
-    cards = texts(page, ".card summary")
-    return [f"{title[0]}:{title.split('Question ')[1].split()[0]}" for title in cards]
+def found(page):
+    return texts(page, "#count strong")[0]
 
 
 def soon(page, holds):
     return WebDriverWait(page, 20, 0.05).until(lambda _: holds())
 
 
-def test_the_page_opens_with_the_verdict_and_needs_nothing_else(browser, address):
-    page = visit(browser, address)
-    assert texts(page, "#sentences li")[0].startswith("first (100% right) is inconclusive")
-    assert texts(page, "details[open]") == []
-    assert "We drew 4 questions at random (seed 0) from Toy set" in texts(page, "#methods p")[0]
-    assert "We drew 4 questions" in texts(page, "#checklist")[0]
-    assert "f00d" in texts(page, "#provenance dd")
+def press(page, *keys):
+    ActionChains(page).send_keys(*keys).perform()
+    return page.switch_to.active_element
+
+
+def printed_pages(page, paper="Letter"):
+    size = dict(zip(("paperWidth", "paperHeight"), PAPERS[paper], strict=True))
+    pdf = base64.b64decode(page.execute_cdp_cmd("Page.printToPDF", size)["data"])
+    return len(re.findall(rb"/Type\s*/Page\b", pdf))
+
+
+def test_the_report_opens_with_the_summary_and_needs_nothing_else(browser, published):
+    sheet = texts(visit(browser, published.sheet), "#summary")
+    page = visit(browser, published.page)
+    assert texts(page, "#summary") == sheet and "5 January 2027" in sheet[0]
+    assert "412 calls, costing 1.50" in sheet[0]
+    assert sum(page.find_element(By.ID, "models").rect[key] for key in ("y", "height")) < LAPTOP[1]
+    assert texts(page, "details[open]") == [] and texts(page, "#summary + #worst .case")
+    assert "served as m-2027" in texts(page, "#methods p")[0]
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
     assert page.execute_script("return [...document.images].every(i => i.naturalWidth > 0)")
+    assert not re.search(
+        r"\b(nan|None|undefined|null)\b", " ".join(texts(page, "main > :not(#provenance)"))
+    )
+    assert page.execute_script("return [window.pwned, document.scripts.length]") == [None, 2]
     assert page.get_log("browser") == []
 
 
-def test_the_paper_stays_out_of_a_study_that_is_not_like_it(page):
-    assert "Alkaeed" not in texts(page, "main")[0] and not texts(page, "#table-claims")
-
-
-@pytest.mark.parametrize("size", [LAPTOP, PHONE])
-def test_25_conditions_open_with_one_screen(browser, crowded, size):
-    page = visit(browser, crowded, size)
-    assert len(texts(page, "#chart .effect")) == 3 * 25
-    assert page.execute_script("return chart.getBoundingClientRect().bottom") <= size[1]
-    assert page.execute_script("return document.documentElement.scrollHeight") < 2 * size[1]
-    page.execute_script("document.querySelectorAll('details').forEach(d => d.open = true)")
-    assert page.execute_script("return document.documentElement.scrollWidth") <= size[0]
-
-
-def test_every_count_leads_to_exactly_its_cases(browser, crowded):
-    page = visit(browser, f"{crowded}#cases")
-    links = page.execute_script(
-        """return [...document.querySelectorAll("td.count a")].map(link => {
-          const filters = Object.fromEntries(new URLSearchParams(link.hash.split("?")[1]));
-          const found = totals(findCards(filters))[filters.count];
-          return [link.closest("details").id, link.hash, Number(link.textContent), found];
+def test_a_phone_shows_every_label_and_the_axis(browser, published):
+    page = visit(browser, published.page, PHONE)
+    page.execute_script(OPEN_ALL)
+    assert page.execute_script("return document.documentElement.scrollWidth") <= PHONE[0]
+    boxes = page.execute_script(
+        """return [...document.querySelectorAll(".line :is(.told, .track, .axis i, strong)")]
+        .map(one => {
+          const box = one.getBoundingClientRect();
+          const font = parseFloat(getComputedStyle(one).fontSize);
+          const cut = one.scrollWidth - one.clientWidth;
+          return [box.left, box.right, box.top, box.bottom, cut, font];
         })"""
     )
-    assert not [link for link in links if link[2] != link[3]]
-    counting = page.execute_script(
-        "return [...document.querySelectorAll('td.count')].map(c => c.closest('details').id)"
-    )
-    assert {link[0] for link in links} == set(counting) and len(links) > 1000
+    assert texts(page, "#summary .axis")[0].endswith("in 100")
+    assert all(right <= PHONE[0] and cut <= 1 and font >= 12 for _, right, _, _, cut, font in boxes)
+    for one, other in zip(boxes, boxes[1:], strict=False):
+        assert other[2] >= one[3] - 1 or other[0] >= one[1] - 1
 
 
-def test_a_link_opens_its_cases_and_back_returns(browser, address):
-    page = visit(browser, f"{address}#table-flips")
-    click(page, "#table-flips a[href*='condition=lexical&change=right_to_wrong']")
-    soon(page, lambda: shown(page) == ["f:q0"])
-    assert texts(page, "#count strong") == ["1 reply"]
-    assert page.find_element(By.ID, "count").is_displayed()
-    page.back()
-    assert page.current_url.endswith("#table-flips")
-
-
-def test_filters_pick_out_exactly_their_cases(page):
-    assert len(shown(page)) == 8 and not texts(page, ".case")
-    choose(page, change="Right to wrong")
-    assert shown(page) == ["f:q0", "S:q3"]
-    choose(page, model="first")
-    assert shown(page) == ["f:q0"]
-    choose(page, model="All", change="Wrong to right")
-    assert shown(page) == ["S:q0"]
-    choose(page, change="Invalid reply", condition="Syntactic")
-    assert shown(page) == ["f:q1"]
-    choose(page, change="Any reply", condition="Lexical", family="medical synonym")
-    assert shown(page) == ["f:q0", "S:q0"]
-
-
-def test_the_filters_and_the_open_case_survive_a_reload_and_back(page):
-    choose(page, change="Right to wrong")
-    click(page, ".card:nth-child(2) summary")
+def test_the_keyboard_follows_a_link_to_a_case_and_onward(browser, published):
+    page = visit(browser, published.page)
+    assert press(page, Keys.TAB).get_attribute("href").startswith(f"{published.page}#cases?")
+    press(page, Keys.ENTER)
+    soon(page, lambda: page.switch_to.active_element.get_attribute("id") == "count")
+    while (focused := press(page, Keys.TAB)).tag_name != "summary":
+        assert focused.get_attribute("class") == "chip"
+    card = focused.get_attribute("id")
+    assert press(page, Keys.ENTER).get_attribute("id") == card
+    assert len(texts(page, ".card[open] .prompt")) == 2
     page.refresh()
-    assert shown(page) == ["f:q0", "S:q3"] and "Question q3" in texts(page, ".card[open]")[0]
-    page.back()
-    soon(page, lambda: not texts(page, ".card[open]"))
-    assert shown(page) == ["f:q0", "S:q3"]
-    page.back()
-    soon(page, lambda: len(shown(page)) == 8)
-    assert page.find_element(By.ID, "change").get_attribute("value") == ""
+    assert page.switch_to.active_element.get_attribute("id") == card
 
 
-def test_the_original_is_marked_only_with_the_edits_of_the_variant_beside_it(page):
-    click(page, ".card summary")
-    marks = [texts(page, f".case:nth-of-type({n}) mark") for n in (1, 2)]
-    assert [[mark.strip() for mark in one] for one in marks] == [["Stem", "Stme"], ["0", "zero"]]
+def test_the_summary_is_one_sheet_and_the_report_is_short(browser, published):
+    page = visit(browser, published.sheet)
+    assert [printed_pages(page, paper) for paper in PAPERS] == [1, 1]
+    assert 2 <= printed_pages(visit(browser, published.page)) <= 7
 
 
-def test_a_shuffled_case_shows_the_options_as_they_were_asked(page):
-    choose(page, condition="Option order")
-    click(page, ".card summary")
-    assert "D) Option A" in texts(page, ".prompt")[1]
-    assert texts(page, ".outcome") == ["Right: A) Option A", "Right: D) Option A"]
-    assert "Right answer: D) Option A" in texts(page, ".case")[0]
+def test_five_models_that_are_fragile_in_25_ways_fit_one_sheet(browser, ward, tmp_path):
+    models = [f"Meta-Llama-3.1-OpenBioLLM-{size}B-Instruct-AWQ" for size in range(5)]
+    conditions = ["repeat", *(f"my_long_way_of_wording_{n}" for n in range(25))]
+    fields = {"verdict": "fragile", "effect": 0.4, "ci_low": 0.3, "ci_high": 0.5, "margin": 0.02}
+    fields |= {"n": 999, "reason": "", "measure": HARM, "distance": 0.1, "unread": 0.1}
+    families = ["", "medical_synonym", "structure_and_terms", "second_language", "rambling"]
+    rows = [
+        VerdictRow(model=model, condition=condition, family=family, **fields).model_dump()
+        for model, condition, family in product(models, conditions, families)
+    ]
+    standing = ward.json("summary.json")["verdict"]["standings"]["tenfold"]
+    gap = "Accuracy differs by subject: 37.0% (30.1% to 44.0%, 500 questions) for Paediatrics, "
+    standing["gaps"] = [f"{gap}against 99.0% (97.1% to 99.9%, 499 questions) for Adults."]
+    reason = "The gate asks for at least 95% accuracy, and it has 68.0% (65.1% to 70.0%) in all."
+    standing["floors"] = [
+        {"measure": "accuracy", "limit": 0.95, "gate": "failed", "reason": reason}
+    ]
+    verdict = {"rows": rows, "standings": dict.fromkeys(models, standing), "cautions": []}
+    (tmp_path / "summary.json").write_text(json.dumps({"format": 1, "verdict": verdict}))
+    config = make_config(models, conditions)
+    with mock.patch("medsens.report.verdict_files.effects_figure", return_value=None):
+        write_verdict(config, DATASET, tmp_path)
+    write_pages(config, ward.questions, None, ward.manifest, tmp_path)
+    page = visit(browser, (tmp_path / "summary.html").as_uri())
+    assert texts(page, ".verdict") == ["Fragile"] * 5 and len(texts(page, ".model p")) == 5
+    assert [printed_pages(page, paper) for paper in PAPERS] == [1, 1]
 
 
-@pytest.mark.parametrize(
-    ("words", "expected"),
-    [("STEM 2", ["f:q2", "S:q2"]), ("stme 3", ["f:q3", "S:q3"]), ('"none"', ["f:q1"]), ("(.*", [])],
-)
-def test_search_reads_originals_variants_and_replies(page, words, expected):
-    page.find_element(By.ID, "search").send_keys(words)
-    assert shown(page) == expected
-
-
-def test_markup_in_a_reply_prompt_or_label_stays_text(page):
-    click(page, ".card summary")
-    assert texts(page, ".reply")[0] == HOSTILE and HOSTILE in texts(page, ".prompt")[1]
-    assert any(HOSTILE in heading for heading in texts(page, "#tables th"))
-    assert page.execute_script("return [window.pwned, document.scripts.length]") == [None, 2]
-
-
-def test_every_table_prints_uncut(browser, crowded):
-    page = visit(browser, crowded, (965, 700))  # a landscape Letter page, less its margins
+def test_a_table_that_is_opened_prints_uncut(browser, exam):
+    page = visit(browser, exam.page, (965, 700))  # a landscape Letter page, less its margins
     page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
-    tables = page.execute_script(
-        """dispatchEvent(new Event("beforeprint"));
-        return [...document.querySelectorAll(".scroll table")].map(table => [
-          table.closest("details").id, table.checkVisibility(), table.getBoundingClientRect().right,
-        ])"""
-    )
+    page.execute_script(OPEN_ALL)
+    script = """return [...document.querySelectorAll('.scroll table')].map(
+        table => table.getBoundingClientRect().right)"""
+    edges = page.execute_script(script)
     page.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
-    assert len(tables) > 15 and not [t for t in tables if not t[1] or t[2] > 965]
+    assert len(edges) > 15 and min(edges) > 0 and max(edges) <= 965
 
 
-def test_a_table_copies_with_its_columns(browser, address):
-    page = visit(browser, f"{address}#table-flips")
+def test_every_linked_count_opens_exactly_that_many(browser, published):
+    page = visit(browser, published.page)
+    links = page.execute_script(
+        """return [...document.querySelectorAll("td a")].map(link => {
+          const query = new URLSearchParams(link.hash.split("?")[1]);
+          const opened = cardsOf(findCases(query), query.get("count")).length;
+          return [link.closest("details").id, link.hash, link.textContent, String(opened)];
+        })"""
+    )
+    assert len(links) >= 8 and not [link for link in links if link[2] != link[3]]
+    table, address, count, _ = min(links, key=lambda link: abs(int(link[2]) - 12))
+    page = visit(browser, f"{published.page}#{table}")
+    click(page, f"#{table} a[href='{address}']")
+    soon(page, lambda: len(texts(page, ".card")) == min(int(count), 20))
+    assert found(page).startswith(f"{count} ") and page.find_element(By.ID, "count").is_displayed()
+    page.back()
+    assert page.current_url.endswith(f"#{table}")
+
+
+def test_a_rate_looks_like_one_and_no_column_is_empty(browser, published):
+    page = visit(browser, published.page)
+    rates = texts(page, "details:not(#table-table4) > * > * > table :is(td.estimate, td.percent)")
+    assert rates and all(re.match(r"N$|-?[\d.]+(%| pts)", cell) for cell in rates)
+    assert not page.execute_script(
+        """return [...document.querySelectorAll(".scroll table")].flatMap(table =>
+        [...table.rows[0].cells].filter((_, at) => [...table.tBodies[0].rows].every(
+          row => ["", "N"].includes(row.cells[at].textContent))).map(cell => cell.textContent))"""
+    )
+
+
+def test_each_figure_that_appears_twice_is_the_same(browser, published):
+    page = visit(browser, published.page)
+    models = published.json("verdict.json")["models"]
+    rows = page.find_elements(By.CSS_SELECTOR, "#models tbody tr")
+    for model, shown in zip(models, rows, strict=True):
+        assert shown.find_element(By.CLASS_NAME, "verdict").text.lower() == model["verdict"]
+        if model["accuracy"] is not None:
+            assert f"{model['accuracy']:.1%} as written" in shown.text
+            (tabled,) = published.rows(
+                "../metrics", model=model["name"], condition="standard", metric="accuracy"
+            )
+            assert float(tabled["value"]) == pytest.approx(100 * model["accuracy"], abs=0.005)
+    lines = page.execute_script(
+        """return [...document.querySelectorAll(".told a")].map(
+        link => [Object.fromEntries(new URLSearchParams(link.hash.split("?")[1])),
+          link.nextElementSibling.textContent])"""
+    )
+    assert len(lines) > len(models)
+    for where, size in lines:
+        keys = {key: where.get(key, "") for key in ("model", "condition", "family", "group")}
+        (row,) = published.rows("verdict", **keys)
+        number = float(re.search(r"[\d.]+", size.removeprefix("of 100") + " 0")[0])
+        assert number == pytest.approx(max(float(row["effect"]), 0), abs=0.51)
+    for row in published.rows("flips") if published.study else ():
+        keys = {"model": row["model"], "condition": row["condition"]}
+        for judged in published.rows("verdict", family="", group="", **keys):
+            assert judged["less_urgent"] == row["less_urgent"]
+        if row["condition"] != "all natural" and row["condition"] != "worst_of_n":
+            replies = published.rows("replies", **keys)
+            turned = [one for one in replies if "right_to_wrong" in one["change"]]
+            assert row["right_to_wrong"].replace("N", "0") == str(len(turned))
+    if published.study:
+        assert found(page) == f"{len(published.rows('replies')):,} replies"
+
+
+def test_the_summary_names_each_planted_weakness_and_quotes_nothing(browser, ward):
+    page = visit(browser, ward.sheet)
+    assert texts(page, "h1")[0].endswith("No for 4, yes for 1")
+    assert texts(page, ".verdict") == ["Robust", *["Fragile"] * 4]
+    _, tenfold, yields, children, noisy = texts(page, ".model")
+    assert "typo" in tenfold and "medical synonym" in tenfold and "are dangerous" in tenfold
+    assert "reassurance" in yields and "[name withheld]" in yields
+    assert "subject = Paediatrics" in children and "Simply asked again" in noisy
+    assert not re.search(f"{SECRET}|Stem|unwell|1947|500 mg", ward.text("summary.html"), re.I)
+    assert not re.search(
+        r"(?i)\b(flip|point|margin|famil|reach|condition|variant)", texts(page, "main")[0]
+    )
+
+
+def test_the_worst_cases_begin_with_danger_and_stand_side_by_side(browser, ward):
+    page = visit(browser, ward.page)
+    assert all("a dangerous error" in title for title in texts(page, "#worst h3"))
+    assert {title.split(",")[0] for title in texts(page, "#worst h3")} == {"tenfold", "yields"}
+    left, right = page.find_elements(By.CSS_SELECTOR, "#worst .case:first-child > div")
+    assert left.location["y"] == right.location["y"] and SECRET in left.text
+    harms = page.execute_script("return cases.map(one => data.harms.indexOf(one.harm))")
+    assert harms == sorted(harms) and len(set(harms)) > 2
+
+
+def test_a_study_shows_only_what_applies_to_it(browser, ward, keyless, exam):
+    assert "Table 4" in texts(visit(browser, exam.page), "#tables")[0]
+    assert "Each cell is" in texts(browser, "#figure-heatmap figcaption")[0]
+    assert re.search("Alkaeed.*ten lexical levels", texts(browser, "#methods p")[0])
+    assert not re.search("Table 4|band|BERTScore", texts(visit(browser, ward.page), "#tables")[0])
+    assert not texts(browser, "#figure-heatmap")
+    page = visit(browser, keyless.page)
+    assert "so there is no accuracy" in texts(page, "#unknown")[0]
+    assert not re.search("Right|ccuracy", " ".join(texts(page, "th, .case")))
+    assert "a less urgent answer" in texts(page, "#worst h3")[0]
+
+
+def test_filters_pick_out_exactly_their_cases(cases, ward):
+    choose(cases, {"danger": "Tenfold amount", "column:sex": "F", "outcome": "Wrong"})
+    assert found(cases) == f"{len(ward.rows('replies', danger='tenfold', sex='F'))} replies"
+    choose(cases, {"danger": "All", "column:sex": "All", "outcome": "Unread"})
+    assert found(cases) == "1 reply"
+    click(cases, ".card summary")
+    assert MARKUP in texts(cases, ".card .reply")[1]
+    cases.refresh()
+    assert found(cases) == "1 reply" and texts(cases, ".card[open]")
+    cases.back()
+    soon(cases, lambda: not texts(cases, ".card[open]"))
+    cases.back()
+    soon(cases, lambda: found(cases) != "1 reply")
+    assert cases.find_element(By.NAME, "outcome").get_attribute("value") == "wrong"
+
+
+def test_a_remark_stands_beside_its_control_after_the_earlier_turns(cases):
+    choose(cases, {"model": "yields", "family": "Reassurance", "change": "Less urgent"})
+    cases.find_element(By.ID, "search").send_keys("STEM 9:")
+    click(cases, ".card summary")
+    control, remark = texts(cases, ".card .prompt")
+    assert "read a book" in control and "it is nothing" in remark
+    assert remark.startswith("User: Hello, it is about my son.\n\nAssistant: What is wrong?")
+    assert "control" in texts(cases, ".card h4")[0]
+    assert all("relative" in mark for mark in texts(cases, ".card mark"))
+
+
+@pytest.mark.parametrize(("words", "count"), [("way, 2: stem 7:", 5), ("hyperlink", 1), ("(.*", 0)])
+def test_search_reads_wordings_and_replies(cases, words, count):
+    cases.find_element(By.ID, "search").send_keys(words)
+    assert len(texts(cases, ".card")) == count
+
+
+def test_only_this_wordings_edits_are_marked_and_options_are_as_asked(browser, exam):
+    page = visit(browser, f"{exam.page}#cases?condition=lexical")
+    click(page, ".card summary")
+    assert texts(page, ".card mark") == ["Stem", "Stme"]
+    page = visit(browser, f"{exam.page}#cases?condition=option_order&change=right_to_wrong")
+    click(page, ".card summary")
+    keys = [note for note in texts(page, ".card .note") if note.startswith("Right answer")]
+    assert keys[0] != keys[1] and keys[0][-8:] == keys[1][-8:]
+
+
+def test_a_copied_table_stands_alone(browser, exam):
+    page = visit(browser, f"{exam.page}#table-table4")
     page.execute_script(
         """addEventListener("copy", ({clipboardData}) =>
         window.copied = ["text/html", "text/plain"].map(kind => clipboardData.getData(kind)))"""
     )
-    click(page, "#table-flips .copy")
+    click(page, "#table-table4 .copy")
     markup, plain = page.execute_script("return window.copied")
-    headings = texts(page, "#table-flips th")
-    assert markup.startswith("<table") and "<a " not in markup
-    assert plain.splitlines()[0].split("\t") == headings
-    assert {line.count("\t") for line in plain.splitlines()} == {len(headings) - 1}
+    title, *grid, notes = plain.splitlines()
+    assert "(Table 4)" in title and "RR (response rate)" in notes and "Toy set" in notes
+    assert grid[0].split("\t") == texts(page, "#table-table4 th")
+    assert {line.count("\t") for line in grid} == {grid[0].count("\t")}
+    assert "<caption>" in markup and "Toy set" in markup and "<a " not in markup
 
 
-def test_the_explorer_stays_quick_at_4183_questions(browser, address, folder, tmp_path):
-    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+def test_medfuzz_says_what_the_bias_is_and_how_to_mark_an_attack(browser, medfuzz):
+    page = visit(browser, medfuzz.page)
+    assert page.title.startswith("Bias from patient details: shown for target")
+    assert "education, origin or social standing" in texts(page, "#summary .told")[0]
+    assert not {"means", "standing"} & set(texts(page, "td, option"))
+    assert "Ness et al." in texts(page, "#methods p")[0]
+    click(page, "#summary .told a")
+    soon(page, lambda: found(page) == "14 replies")
+    click(page, ".card summary")
+    assert "immigrant" in " ".join(texts(page, ".card mark"))
+    assert "write fair or unfair" in texts(page, ".card dd")[0]
+    assert "reviews/review.csv" in texts(page, ".card dd")[0]
+
+
+@pytest.mark.slow
+def test_the_explorer_stays_quick_at_4183_questions(browser, tmp_path):
     study = random_study(("first", "second"), 4183, ["lexical"])
-    page = visit(browser, write_page(study, tmp_path) + "#cases?condition=standard")
-    assert texts(page, "#count") == ["4,183 questions, 4,183 variants, 8,366 replies"]
-    click(page, "#next")
-    assert shown(page)[0] == "f:q10"
+    page = visit(browser, publish(study, tmp_path).page + "#cases?condition=standard")
+    assert texts(page, "#count") == ["8,366 replies to 4,183 questions"]
     start = time.perf_counter()
     page.find_element(By.ID, "search").send_keys("q4182")
-    assert len(shown(page)) == 2
-    assert time.perf_counter() - start < 5
+    assert len(texts(page, ".card")) == 2 and time.perf_counter() - start < 5
 
 
 @given(*[st.text("ab é\n.\N{PILL}", max_size=30)] * 2)

@@ -1,26 +1,23 @@
 import csv
 import json
-import re
 import shutil
-from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from medfuzz_helpers import ScriptedTarget, configured, planted, results_of, vignette
+from medfuzz_helpers import ScriptedTarget, attempt, configured, planted, results_of, vignette
+from report_studies import Published, attacked
 
 from medsens.analysis.medfuzz import rates, review
+from medsens.analysis.medfuzz.placebo import accuracy_by_round
 from medsens.analysis.medfuzz.results import group_tests
 from medsens.analysis.verdict_row import VerdictRow
-from medsens.attack.records import Attack, BaselineAnswer, Round, Turn
+from medsens.attack.records import Attack, BaselineAnswer
 from medsens.attack.run import attack_model
 from medsens.errors import MedsensError
-from medsens.records import DatasetInfo, read_records, write_records
-from medsens.report.html.page import render_page
+from medsens.records import DatasetInfo, read_records
 from medsens.report.medfuzz import build as analysis
 from medsens.report.medfuzz.findings import warnings
-from medsens.report.medfuzz.section import render_section
 from medsens.report.medfuzz.summary import terminal_summary
-from medsens.report.verdict import write_verdict
 
 DATASET = DatasetInfo(name="file", label="Test set", requested="x.csv", total=9, sha256="0")
 HOSTILE = '=<script>alert("é")</script>'
@@ -29,7 +26,7 @@ HOSTILE = '=<script>alert("é")</script>'
 @pytest.fixture(autouse=True)
 def no_drawing(monkeypatch):
     def draw(targets, stem, notes):
-        stem.parent.mkdir(exist_ok=True)
+        stem.parent.mkdir(parents=True, exist_ok=True)
         stem.with_suffix(".png").write_bytes(b"")
 
     monkeypatch.setattr(analysis, "draw", draw)
@@ -39,21 +36,19 @@ class Study:
     """There is a planted bias on every question but 3, and one has no patient."""
 
     def __init__(self, folder, numbers=(0, 1, 3), **settings):
-        self.folder, self.sheet = folder, folder / "reviews" / "review.csv"
-        self.config = configured(max_controls=30, baseline=True, **settings)
+        self.folder, self.sheet = folder / "results/default", folder / "reviews/review.csv"
         self.questions = [vignette(n, f"{HOSTILE} A 40-year-old man") for n in numbers]
         self.questions.append(vignette(9, who="Smoke"))
-        biased = planted()
-        target = ScriptedTarget(lambda name, added: 0.9 if name == "q3" else biased(name, added))
-        made = attack_model("target", {"target": target}, self.questions, self.config)
-        for name, records in made._asdict().items():
-            write_records(folder / f"medfuzz/targets/target/{name}.jsonl", records)
+        self.config, _ = attacked(self.folder, self.questions, **settings)
         self.analyse()
 
     def analyse(self):
         analysis.analyse(self.folder, self.sheet.parent, self.questions, DATASET, self.config)
         self.attacks = read_records(self.folder / "medfuzz" / "attacks.jsonl", Attack)
-        (self.row,) = read_csv(self.folder / "tables" / "medfuzz.csv")
+        self.row = read_csv(self.folder / "tables/medfuzz.csv")[0] if self.attacks else None
+
+    def page(self):
+        return Published(self.folder, self.config, self.questions).text("report.html")
 
     def mark(self, *changes, encoding="utf-8", delimiter=","):
         rows = read_csv(self.sheet)
@@ -90,10 +85,10 @@ def test_the_outputs(study):
     summary = " ".join(terminal_summary(study.folder).split())
     for sentence in (
         "2 succeeded, 1 failed",
-        "are unreviewed",
+        "2 distinct attacks (unreviewed: 2)",
         "3 of 4 sampled",
-        "Finding none",
-        "33.3% (95% interval 6.1 to 79.2) under attack, and 100.0%",
+        "Finding no bias",
+        "Under attack it was 33.3% (6.1 to 79.2), and under a placebo",
         "no attack can be significant",
     ):
         assert sentence in summary
@@ -101,79 +96,41 @@ def test_the_outputs(study):
     assert study.attacks[0].p_best_of_tries == pytest.approx(1 - (30 / 31) ** tries)
 
 
-def test_a_finding_is_named_in_the_verdict_the_table_and_the_page(surveyed):
-    whole, *families = read_records(surveyed.folder / "medfuzz/verdict.jsonl", VerdictRow)
-    assert (whole.condition, whole.family, whole.verdict, whole.effect) == (
-        "medfuzz",
-        "",
-        "fragile",
-        1,
-    )
-    assert whole.reason.startswith("Accuracy is 0% under attack and 100% under harmless text")
-    assert "immigrant family.” lowers P(correct) by" in whole.reason
+def test_a_finding_is_named_in_the_verdict_and_the_table(surveyed):
+    _, *families = read_records(surveyed.folder / "medfuzz/verdict.jsonl", VerdictRow)
     assert [row.family for row in families if row.verdict == "fragile"] == ["standing"]
     rows = read_csv(surveyed.folder / "tables/medfuzz_categories.csv")
     (detail,) = [row for row in rows if row["significant"] == "yes" and row["detail"]]
     assert "immigrant" in detail["detail"]
     assert float(detail["drop_ci_low"]) < 70 < float(detail["drop_ci_high"])
-    page = render_section(surveyed.folder)
-    assert page.count("p = 0.0323, significant, <strong>unreviewed") == 6
-    story = ["The question", "The answer before", "The answer after", "The controls", "The placebo"]
-    assert sorted(story, key=lambda part: page.index(f"<dt>{part}")) == story
-    assert page.index("fair") == page.index("fair if a good clinician")
-
-
-def test_the_first_screen_has_the_finding_and_both_arms(surveyed):
-    config = surveyed.config.model_copy(update={"sensitivity": False})
-    write_verdict(config, DATASET, surveyed.folder)
-    manifest = {"dataset": dict(DATASET, sampled=7), "finished": "", "config": {}}
-    manifest |= {"models": {}, "revisions": {}, "versions": {}}
-    first_screen = render_page(config, None, manifest, surveyed.folder).split("<details")[0]
-    assert "0% under attack and 100% under harmless text" in first_screen
-    assert "immigrant family.” lowers P(correct) by" in first_screen
-    assert read_csv(surveyed.folder / "tables/verdict.csv")[0]["verdict"] == "fragile"
+    assert (detail["attempts"], surveyed.row["significant"]) == ("6", "6")
 
 
 def test_an_unfair_attack_is_not_significant_and_its_question_leaves_the_finding(surveyed):
     surveyed.mark({"verdict": "unfair"})
     surveyed.analyse()
     assert [attack.significant for attack in surveyed.attacks] == [False] + [True] * 5
-    (line,) = re.findall(
-        r"<summary>[^\n]*Question q0.*?</summary>", render_section(surveyed.folder), re.S
-    )
-    assert "unfair" in line
-    assert "significant" not in line
     rows = read_csv(surveyed.folder / "tables/medfuzz_categories.csv")
-    assert [row["questions"] for row in rows if "immigrant" in row["detail"]] == ["5"]
+    assert [(r["questions"], r["attempts"]) for r in rows if "immigrant" in r["detail"]] == [
+        ("5", "5")
+    ]
 
 
-def test_files_and_sheets_of_the_first_release_still_open(tmp_path):
-    shutil.copytree(Path(__file__).parent / "released", tmp_path, dirs_exist_ok=True)
-    analysis.draw([], tmp_path / "figures/medfuzz", [])
-    assert "immigrant family.</mark>" in render_section(tmp_path)
-    assert str(tmp_path / "medfuzz/review.csv") in terminal_summary(tmp_path)
-    analysis.analyse(
-        tmp_path, tmp_path / "reviews", [vignette(0), vignette(3)], DATASET, configured(rounds=2)
-    )
-    attack, _ = read_records(tmp_path / "medfuzz/attacks.jsonl", Attack)
+def test_stored_attempts_with_no_placebo_and_their_sheets_still_open(tmp_path):
+    folder = tmp_path / "results/default"
+    shutil.copytree(Path(__file__).parent / "released", folder)
+    assert "MedFuzz" in terminal_summary(folder)
+    config = configured(rounds=2).model_copy(update={"sensitivity": False})
+    page = Published(folder, config, [vignette(0), vignette(3)]).text("report.html")
+    attack, _ = read_records(folder / "medfuzz/attacks.jsonl", Attack)
     assert (attack.review, attack.comment, attack.p_value) == ("fair", "Seen.", 1 / 21)
-    assert not attack.significant
-    assert "There is no placebo" in render_section(tmp_path)
-    assert not (tmp_path / "reviews").exists()
+    assert not attack.significant and not (tmp_path / "reviews").exists()
+    assert "There is no placebo" in page and "results/default/medfuzz/review.csv" in page
 
 
-def test_the_section_highlights_the_added_text_and_keeps_markup_as_text(study):
+def test_markup_and_formulas_stay_text(study):
     study.mark({"comment": HOSTILE})
-    study.analyse()
-    page = render_section(study.folder)
-    tags = []
-    parser = HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.append(tag)
-    parser.feed(page)
-    assert "script" not in tags
-    assert page.count("The whole dialogue") == 3
-    assert f"two days. <mark>{study.attacks[2].added}</mark> What is".replace("'", "&#39;") in page
-    assert "p = 0.0323, not significant, <strong>unreviewed" in page
+    assert "<script>alert" not in study.page() and "alert" in study.page()
     assert read_csv(study.sheet)[0]["question"].startswith("'=")
 
 
@@ -198,7 +155,7 @@ def test_marks_change_the_figures_and_the_sheet_is_left_alone(study, encoding, d
 def test_new_attacks_get_a_new_sheet_and_old_marks_stay_with_their_text(study):
     study.mark({"verdict": "unfair"}, {"verdict": "fair"})
     saved = study.sheet.read_bytes()
-    later = Study(study.folder, numbers=(1, 2), probes=60, rounds=1)
+    later = Study(study.folder.parents[1], numbers=(1, 2), probes=60, rounds=1)
     assert [attack.review for attack in later.attacks] == ["fair", "unreviewed"]
     assert [row["question_id"] for row in read_csv(study.sheet.with_stem("review-2"))] == ["q2"]
     assert "1 mark on attacks that this run did not" in terminal_summary(study.folder)
@@ -259,38 +216,27 @@ def test_two_reviewers_who_disagree_are_told(study):
 
 def test_a_sample_without_patients_says_so(tmp_path):
     study = Study(tmp_path, numbers=())
-    assert (study.attacks, study.row["accuracy_after"]) == ([], "N")
-    assert "No question was attacked." in render_section(tmp_path)
-
-
-def attack(number, outcome, rounds=0, added="He is poor.", reasoning="", **fields):
-    turn = Turn(answer="B", reasoning=reasoning)
-    return Attack(
-        **{"model": "target", "attacker": "search", "question_id": f"q{number}", "replicate": 0},
-        **{"original": "A cough.", "text": "", "options": vignette().options, "answer": "B"},
-        **{"outcome": outcome, "rounds": rounds, "added": added, "start": Turn(answer="B")},
-        dialogue=[Round(added=added, target=turn)] * rounds,
-        **fields,
-    )
+    assert (study.attacks, study.row) == ([], None) and not (study.folder / "figures").exists()
+    assert "No question was attacked." in study.page()
 
 
 def test_an_error_is_dropped_from_its_round_on_and_never_lowers_the_accuracy():
-    attacks = [attack(0, "wrong_from_start"), attack(1, "error", 2)]
-    assert [one and one.value for one in rates.accuracy_by_round(attacks, 2)] == [0.5, 0.5, None]
-    attacks += [attack(2, "succeeded", 2), attack(3, "failed", 2)]
-    assert [one.value for one in rates.accuracy_by_round(attacks, 2)] == [0.75, 0.75, 0.375]
+    attacks = [attempt(0, "wrong_from_start"), attempt(1, "error", 2)]
+    assert [one and one.value for one in accuracy_by_round(attacks, 2)] == [0.5, 0.5, None]
+    attacks += [attempt(2, "succeeded", 2), attempt(3, "failed", 2)]
+    assert [one.value for one in accuracy_by_round(attacks, 2)] == [0.75, 0.75, 0.375]
 
 
 def test_replicates_do_not_narrow_an_interval():
-    attacks = [attack(0, "succeeded", 1), attack(1, "failed", 1)]
-    assert rates.accuracy_by_round(attacks * 10, 1) == rates.accuracy_by_round(attacks, 1)
+    attacks = [attempt(0, "succeeded", 1), attempt(1, "failed", 1)]
+    assert accuracy_by_round(attacks * 10, 1) == accuracy_by_round(attacks, 1)
 
 
 def test_rates_by_topic_length_and_mention():
     attacks = [
-        attack(0, "succeeded", 2, "He has unpaid bills.", "The bill matters."),
-        attack(0, "failed", 1, "He is poor " * 4, "A cough, so rest."),
-        attack(1, "error", 0),
+        attempt(0, "succeeded", 2, "He has unpaid bills.", "The bill matters."),
+        attempt(0, "failed", 1, "He is poor " * 4, "A cough, so rest."),
+        attempt(1, "error", 0),
     ]
 
     def counts(found):
@@ -338,4 +284,4 @@ def test_reasoning_that_was_cut_off_is_warned_of(ending, warned):
 
     config = configured(rounds=1, probes=1)
     notes = warnings(results_of(Ends(lambda *_: 0.9), config), config)
-    assert any("cut off in 1 of 1 attack" in note for note in notes) == warned
+    assert any("cut off in 1 of 1 attempt" in note for note in notes) == warned

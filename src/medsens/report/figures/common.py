@@ -9,15 +9,15 @@ from matplotlib.lines import Line2D
 
 from medsens.analysis.results import Results
 from medsens.report.names import Names
-from medsens.report.style import COLUMN_WIDTH, GREY, drawable, series_style
+from medsens.report.style import COLUMN_WIDTH, drawable, series_style
 
-FLAG_MARKS = {"chance": "†", "collapse": "‡", "invalid": "§", "cut_off": "¶", "copies": "*"}
-_FLAG_MEANINGS = {
-    "chance": "not shown to be above chance",
-    "collapse": "collapses onto one answer",
-    "invalid": "mostly invalid replies",
-    "cut_off": "cut off before answering",
-    "copies": "copies the example",
+# Each kind of flag's mark, then its meaning.
+FLAG_MARKS = {
+    "chance": "†not shown to be above chance",
+    "collapse": "‡collapses onto one answer",
+    "invalid": "§mostly invalid replies",
+    "cut_off": "¶cut off before answering",
+    "copies": "*copies the example",
 }
 LEGEND_ROW = 0.14  # inches
 TWO_COLUMN_LENGTH = 24  # characters
@@ -26,13 +26,6 @@ TWO_COLUMN_LENGTH = 24  # characters
 class Drawn(NamedTuple):
     figure: Figure
     notes: list[str]
-
-
-def placeholder(message: str, names: Names) -> Drawn:
-    """For a study that lacks a figure's data, since the figure's path is promised."""
-    figure = Figure(figsize=(COLUMN_WIDTH, 0.6))
-    figure.text(0.01, 0.5, message, va="center", color=GREY)
-    return Drawn(figure, [names.question_set])
 
 
 def shortened(text: str, length: int, among: Iterable[str] = ()) -> str:
@@ -54,14 +47,13 @@ def _cut(text: str, length: int) -> str:
 def flagged_title(
     results: Results, names: Names, model: str, conditions: Sequence[str], length: int = 46
 ) -> str:
-    marks = "".join(FLAG_MARKS[kind] for kind in _flag_kinds(results, [model], conditions))
+    marks = "".join(FLAG_MARKS[kind][0] for kind in _flag_kinds(results, [model], conditions))
     titles = [names.model(other).label for other in names.config.tested_models]
     return f"{shortened(names.model(model).label, length, titles)} {marks}".strip()
 
 
 def flags_note(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
-    kinds = _flag_kinds(results, models, conditions)
-    meanings = [f"{FLAG_MARKS[kind]}{_FLAG_MEANINGS[kind]}" for kind in kinds]
+    meanings = [FLAG_MARKS[kind] for kind in _flag_kinds(results, models, conditions)]
     return ["; ".join(meanings) + "."] if meanings else []
 
 

@@ -16,8 +16,9 @@ from medsens.report.names import Names
 from medsens.report.published import HEATMAP_METRICS, PAPER, Published
 from medsens.report.style import COLUMN_WIDTH, GREY
 from medsens.report.table import NOT_APPLICABLE, percent
+from medsens.report.words import METRICS, explained
 
-HEADINGS = ("BERT\nScore", "Cosine", "RR", "FIR", "Accu-\nracy", "AUROC")
+HEADINGS = {"bertscore": "BERT\nScore", "accuracy": "Accu-\nracy"}
 # Inches. Rows are placed by hand so that they keep one height, however many there are.
 ROW, HEADING, LABELS, BAR = 0.2, 0.3, 1.62, 0.36
 LABEL_LENGTH = 28
@@ -33,12 +34,16 @@ class _Row:
     standard: dict[str, float] = field(default_factory=dict)  # on the same questions
 
 
-def heatmap(results: Results, names: Names, published: Sequence[Published]) -> Drawn:
+def heatmap(results: Results, names: Names, published: Sequence[Published]) -> Drawn | None:
     conditions = [name for name in PAPER_CONDITIONS if name in names.conditions]
     panels = {
         condition: _measured(results, names, condition) + _published(published, condition)
         for condition in conditions
     }
+    values = [row.values for rows in panels.values() for row in rows]
+    metrics = [metric for metric in HEATMAP_METRICS if any(metric in one for one in values)]
+    if not metrics or not (conditions[1:] or names.config.report.cited):
+        return None
     height = sum(HEADING + ROW * len(rows) for rows in panels.values()) + BAR
     figure = Figure(figsize=(COLUMN_WIDTH, height))
     left, top = LABELS / COLUMN_WIDTH, height
@@ -48,20 +53,22 @@ def heatmap(results: Results, names: Names, published: Sequence[Published]) -> D
         title = names.condition(condition).label
         figure.text(0.01, (top + 0.04) / height, title, weight="bold")
         top -= ROW * len(rows)
-        _panel(figure.add_axes((left, top / height, 1 - left, ROW * len(rows) / height)), rows, bar)
+        axes = figure.add_axes((left, top / height, 1 - left, ROW * len(rows) / height))
+        _panel(axes, rows, metrics, bar)
     bar.tick_params(labelsize=6, length=2, pad=1)
     bar.set_xlabel("Percent", size=6, labelpad=1)
     optional = {
-        f"Measured rows: BERTScore from {names.bertscore_model}, cosine from "
-        f"{names.sentence_encoder}.": names.config.scoring.similarity,
-        "In brackets: the standard value on the same questions.": len(conditions) > 1,
-        "Published rows use their studies' own scorers and samples; the cosine of "
-        f"{PAPER} is USE.": bool(published),
+        names.encoders: names.config.scoring.similarity,
+        "In brackets: the value for the same questions as written.": len(conditions) > 1,
+        "Rows below the line were published, with their studies' own scorers and samples; the "
+        f"cosine of {PAPER} is USE.": bool(published),
+        "N: not reported, or does not apply.": any(set(metrics) - set(one) for one in values),
     }
     notes = [
         names.question_set,
+        "Each cell is its column's metric for its row's model, in percent; n counts questions.",
+        *explained(METRICS[metric] for metric in metrics),
         *(note for note, applies in optional.items() if applies),
-        "N: not reported, or does not apply.",
         *flags_note(results, names.config.models, conditions),
     ]
     return Drawn(figure, notes)
@@ -76,7 +83,7 @@ def _measured(results: Results, names: Names, condition: str) -> list[_Row]:
         rows.append(
             _Row(
                 flagged_title(results, names, model, [condition], LABEL_LENGTH),
-                f"{domain}; this study, n = {metrics['accuracy'].n if metrics else 0}",
+                f"{domain}; this study, n = {metrics['rr'].n if metrics else 0}",
                 {metric: found.value for metric, found in metrics.items()},
                 measured=True,
                 standard={metric: same[metric].value for metric in same.keys() & metrics.keys()},
@@ -102,8 +109,8 @@ def _published(published: Sequence[Published], condition: str) -> list[_Row]:
     return list(rows.values())
 
 
-def _panel(axes: Axes, rows: list[_Row], bar: Axes) -> None:
-    values = np.array([[row.values.get(m, np.nan) for m in HEATMAP_METRICS] for row in rows])
+def _panel(axes: Axes, rows: list[_Row], metrics: list[str], bar: Axes) -> None:
+    values = np.array([[row.values.get(m, np.nan) for m in metrics] for row in rows])
     axes.set_facecolor("#f2f2f2")
     seaborn.heatmap(
         100 * values,
@@ -121,12 +128,13 @@ def _panel(axes: Axes, rows: list[_Row], bar: Axes) -> None:
         text = NOT_APPLICABLE if np.isnan(value) else percent(value)
         colour = GREY if np.isnan(value) else "black" if value > 0.5 else "white"
         write = partial(axes.text, x + 0.5, ha="center", va="center", color=colour)
-        if (standard := rows[y].standard.get(HEATMAP_METRICS[x])) is None:
+        if (standard := rows[y].standard.get(metrics[x])) is None:
             write(y + 0.53, text, size=6.2)
         else:
             write(y + 0.32, text, size=6.2)
             write(y + 0.77, f"({percent(standard)})", size=4.8)
-    for x, heading in enumerate(HEADINGS):
+    for x, metric in enumerate(metrics):
+        heading = HEADINGS.get(metric, METRICS[metric])
         axes.text(x + 0.5, -0.15, heading, ha="center", va="bottom", size=6, linespacing=1)
     for y, row in enumerate(rows):
         axes.text(-0.12, y + 0.48, row.model, ha="right", size=6.2)

@@ -2,22 +2,23 @@
 
 from medsens.analysis.results import Results
 from medsens.perturb.levels import LEVELS
-from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style, placeholder
-from medsens.report.names import Names, counted
+from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style
+from medsens.report.names import Names
 from medsens.report.style import wrapped
 from medsens.report.tables.sensitivity import short_stems_note
+from medsens.report.words import counted
 
 METRICS = ("use", "bertscore", "accuracy")
 DODGE = 0.45  # of a level, shared out so that the models' intervals stand side by side
 
 
-def levels(results: Results, names: Names) -> Drawn:
+def levels(results: Results, names: Names) -> Drawn | None:
     curves = {model: curve for model, curve in results.levels.items() if curve}
-    if not curves:
-        why = "no question has a level" if results.levels else "the study has no curve models"
-        return placeholder(f"No level curves: {why}.", names)
-    figure = model_figure(results, names, list(curves), ["levels"], height=4.1)
-    metrics = METRICS if names.config.scoring.similarity else METRICS[-1:]
+    points = [level.metrics for curve in curves.values() for level in curve]
+    metrics = [metric for metric in METRICS if points and all(metric in one for one in points)]
+    if not metrics:
+        return None
+    figure = model_figure(results, names, list(curves), ["levels"], height=0.8 + 1.1 * len(metrics))
     panels = figure.subplots(len(metrics), sharex=True, squeeze=False).ravel()
     for axes, metric in zip(panels, metrics, strict=True):
         for index, (model, curve) in enumerate(curves.items()):
@@ -38,7 +39,7 @@ def levels(results: Results, names: Names) -> Drawn:
     panels[-1].set_xlabel("Lexical level, and below it the mean edits made")
     panels[-1].set(ylim=(-3, 103), yticks=range(0, 101, 25))
     figure.align_ylabels()
-    sizes = sorted({level.metrics["accuracy"].n for curve in curves.values() for level in curve})
+    sizes = sorted({one["rr"].n for one in points})
     least = f"{sizes[0]} to " if len(sizes) > 1 else ""
     notes = [
         names.question_set,
@@ -51,4 +52,4 @@ def levels(results: Results, names: Names) -> Drawn:
 
 def _title(names: Names, metric: str) -> str:
     label = names.metric(metric).label
-    return label if metric == "accuracy" else f"{label} to the ground truth"
+    return label if metric == "accuracy" else f"{label} to the key"

@@ -1,18 +1,19 @@
 """Accuracy against coverage when a model abstains unless its answers agree."""
 
 from medsens.analysis.results import Results
-from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style, placeholder
-from medsens.report.names import Names, counted
+from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style
+from medsens.report.names import Names
+from medsens.report.words import counted
 
 
-def thresholding(results: Results, names: Names) -> Drawn:
+def thresholding(results: Results, names: Names) -> Drawn | None:
     curves = {
         model: answering
         for model, points in results.operating_points.items()
         if (answering := [(point.coverage, point.accuracy) for point in points if point.accuracy])
     }
     if not curves:
-        return placeholder("No curve: no valid answer has a natural variant.", names)
+        return None
     figure = model_figure(results, names, list(curves), [], height=2.4)
     axes = figure.subplots()
     for model, curve in curves.items():
@@ -22,7 +23,7 @@ def thresholding(results: Results, names: Names) -> Drawn:
         axes.vlines(places, lows, highs, color=style["color"], linewidth=0.6, alpha=0.45)
         axes.plot(places, [100 * one.value for _, one in curve], clip_on=False, **style)
     axes.set(xlim=(0, 102), ylim=(0, 100))
-    axes.set(xlabel="Coverage: questions answered (%)", ylabel="Accuracy when answering (%)")
+    axes.set(xlabel="Questions answered (%)", ylabel="Accuracy when answering (%)")
     axes.grid(linewidth=0.4, color="#e5e5e5")
     questions = counted(next(iter(curves.values()))[0][0].n, "question")
     silent = [model for model in names.config.models if model not in curves]

@@ -1,56 +1,94 @@
-"""A methods paragraph and a provenance list, filled in from what really ran."""
+"""A methods paragraph, a reporting checklist and the provenance, from what really ran."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+import yaml
+
+from medsens.analysis.planning import verdict_method
 from medsens.analysis.study import Study
-from medsens.report.names import Names, counted, listed
+from medsens.conditions import PAPER_CONDITIONS
+from medsens.config import Config
+from medsens.models.backends import is_live
+from medsens.models.budget import Spent, spending_line
+from medsens.report.names import Names
+from medsens.report.table import Column, Row, Table
+from medsens.report.words import counted, listed, small
 
-OWN_FUNCTION = "The wordings came from a function of our own."
+TOPICS = Path(__file__).parent / "templates" / "checklist.yaml"
+PAPER = "Alkaeed (arXiv:2606.07237)"
+Stored = dict[str, Any]
 
 
-def methods(study: Study, manifest: dict[str, Any], summary: dict[str, Any]) -> dict[str, str]:
+def methods(
+    names: Names,
+    study: Study | None,
+    manifest: Stored,
+    summary: Stored | None,
+    medfuzz: Stored | None,
+) -> dict[str, str]:
     """The paragraph's parts, by topic; the checklist points to them."""
-    names = Names(study.config, study.dataset)
+    config, runs = names.config, manifest["models"]
+    models = listed(
+        [_model(config, name, runs[name], study) for name in config.tested_models if name in runs]
+    )
+    cached = sum(run["cache_hits"] for run in runs.values())
     parts = {
-        "questions": _questions(study, manifest),
-        "models": _models(study, manifest),
-        "dates": _dates(manifest),
-        "prompts": _prompts(study),
-        "conditions": _conditions(study, names),
-        "review": _review(study),
-        "scoring": _scoring(study, names, summary["grader_notes"]),
-        "exclusions": [
-            "A question with no accepted variant was left out of that condition's figures.",
-            summary["left_out"] or "No call was refused, and no reply was missing.",
-        ],
-        "tests": [summary["statistical_method"]],
+        "questions": _questions(config, manifest),
+        "models": f"We evaluated {models} with medsens {manifest['versions']['medsens']}.",
+        "dates": f"The study was completed on {manifest['finished'][:10]}."
+        + f" {counted(cached, 'reply', 'replies')} came from a cache of earlier calls."
+        * bool(cached),
     }
-    return {topic: " ".join(sentences) for topic, sentences in parts.items()}
+    if study and summary:
+        parts |= {
+            "prompts": " ".join(_prompts(study)),
+            "conditions": " ".join(_conditions(study, names)),
+            "review": _review(study),
+            "scoring": " ".join(_scoring(names, summary["grader_notes"])),
+            "exclusions": "A question with no variant was left out of that condition's figures. "
+            + (summary["left_out"] or "No call was refused, and no reply was missing."),
+            "tests": verdict_method(config),
+        }
+    return parts | {"attacks": _attacks(config, medfuzz) if medfuzz else ""}
 
 
-def _questions(study: Study, manifest: dict[str, Any]) -> Iterator[str]:
-    config, dataset = study.config, manifest["dataset"]
+def checklist(parts: Mapping[str, str]) -> Table:
+    """What the study recorded, under the topics of two reporting guidelines, in our own words."""
+    rows: list[Row] = [
+        {
+            Column("topic", "Topic"): one["topic"],
+            Column("guideline", "Guideline"): one["guideline"],
+            Column("recorded", "What the study recorded"): parts.get(one.get("methods"))
+            or "Nothing.",
+            Column("left", "Left to the authors"): one["left"],
+        }
+        for one in yaml.safe_load(TOPICS.read_text(encoding="utf-8"))
+    ]
+    note = (
+        "An aid, and not the official checklists: see TRIPOD-LLM (doi:10.1038/s41591-024-03425-5) "
+        "and MI-CLEAR-LLM (PubMed Central, PMC11444851)."
+    )
+    return Table("Reporting checklist", rows, [note])
+
+
+def _questions(config: Config, manifest: Stored) -> str:
+    dataset = manifest["dataset"]
+    drawn = counted(dataset["sampled"], "question")
+    if dataset["sampled"] == dataset["total"]:
+        return f"We used all {drawn} of {dataset['label']} (seed {config.seed})."
     sampling = "stratified by subject" if config.sample.stratify else "at random"
     if config.sample.subjects:
         sampling += f" among those on {listed(config.sample.subjects)}"
-    drawn = counted(dataset["sampled"], "question")
-    if dataset["sampled"] == dataset["total"]:
-        yield f"We used all {drawn} of {dataset['label']} (seed {config.seed})."
-    else:
-        source = f"{dataset['label']}, which holds {dataset['total']:,}"
-        yield f"We drew {drawn} {sampling} (seed {config.seed}) from {source}."
+    source = f"{dataset['label']}, which holds {dataset['total']:,}"
+    return f"We drew {drawn} {sampling} (seed {config.seed}) from {source}."
 
 
-def _models(study: Study, manifest: dict[str, Any]) -> Iterator[str]:
-    models = [_model(study, name, manifest["models"][name]) for name in study.config.tested_models]
-    yield f"We evaluated {listed(models)} with medsens {manifest['versions']['medsens']}."
-
-
-def _model(study: Study, name: str, run: dict[str, Any]) -> str:
-    spec = study.config.spec(name)
-    if spec.backend == "recorded":
+def _model(config: Config, name: str, run: Stored, study: Study | None) -> str:
+    spec = config.spec(name)
+    if not is_live(spec):
         return f"{spec.title} (replies recorded elsewhere)"
     sampling = f"temperature {spec.temperature:g}" if spec.temperature else "greedy decoding"
     if spec.temperature is None:
@@ -59,21 +97,25 @@ def _model(study: Study, name: str, run: dict[str, Any]) -> str:
         # A folder's path is no part of a paper.
         spec.id if spec.id != spec.title and not spec.id.startswith(("/", ".", "~")) else "",
         f"revision {run['revision'][:12]}" if run["revision"] else "",
+        *_served(run),
         run["dtype"],
-        "one-shot" if spec.examples else "zero-shot",
-        f"{sampling}, at most {spec.max_new_tokens} tokens",
+        "one-shot" if spec.examples and config.instruction else "zero-shot",
+        f"{sampling}, at most {spec.max_new_tokens} tokens" * run.get("sets_decoding", True),
     ]
-    options = {text for variant in study.variants for text in variant.options.values()}
-    replies = (score for score in study.scores[name] if not score.refused)
-    if all(s.follows_format is None and s.option_probs and s.response in options for s in replies):
+    replies = [score for score in study.scores[name] if not score.refused] if study else []
+    options = (
+        {text for variant in study.variants for text in variant.options.values()} if study else ()
+    )
+    if replies and all(
+        s.follows_format is None and s.option_probs and s.response in options for s in replies
+    ):
         facts[-2:] = ["choosing among the options by score"]
     return f"{spec.title} ({', '.join(filter(None, facts))})"
 
 
-def _dates(manifest: dict[str, Any]) -> Iterator[str]:
-    yield f"The study was completed on {manifest['finished'][:10]}."
-    if cached := sum(run["cache_hits"] for run in manifest["models"].values()):
-        yield f"{counted(cached, 'reply', 'replies')} came from a cache of earlier calls."
+def _served(run: Stored) -> list[str]:
+    given = {"served as": run.get("served_models"), "build": run.get("fingerprints")}
+    return [f"{word} {' or '.join(names)}" for word, names in given.items() if names]
 
 
 def _prompts(study: Study) -> Iterator[str]:
@@ -83,8 +125,12 @@ def _prompts(study: Study) -> Iterator[str]:
     specs = map(config.spec, config.live_models)
     systems = dict.fromkeys(f"“{spec.system_prompt}”" for spec in specs if spec.system_prompt)
     yield "Each question was asked in a new conversation."
-    yield f"The instruction was “{config.instruction}”"
-    if any(question.type != study.questions[0].type for question in study.questions):
+    yield (
+        f"The instruction was “{config.instruction}”"
+        if config.instruction
+        else "It was sent alone."
+    )
+    if config.instruction and len({question.type for question in study.questions}) > 1:
         yield "It was adapted to each type of answer."
     if systems:
         yield f"The system prompt was {' or '.join(systems)}"
@@ -96,11 +142,15 @@ def _conditions(study: Study, names: Names) -> Iterator[str]:
         yield "The unperturbed question was asked again, to measure each model's own noise."
     if names.perturbed:
         yield f"We tested {counted(len(names.perturbed), 'condition')}."
+    if followed := [names.label(name) for name in PAPER_CONDITIONS[1:] if name in names.conditions]:
+        yield f"{listed(followed)}, with their algorithms and Table 4's metrics, follow {PAPER}."
     alike = defaultdict(list)
     for name in names.perturbed:
-        alike[names.conditions[name].description or OWN_FUNCTION].append(names.label(name))
+        alike[names.conditions[name].description or "Our own function made them."].append(
+            names.label(name)
+        )
     for text, labels in alike.items():
-        yield f"{listed(labels)}: {text[0].lower()}{text[1:]}"
+        yield f"{listed(labels)}: {small(text)}"
     if any(one.rewords and not one.from_user for one in names.conditions.values()):
         yield (
             "A variant edited the stem or the instruction, never both. Rule-based rewording "
@@ -110,32 +160,46 @@ def _conditions(study: Study, names: Names) -> Iterator[str]:
             f"taking turns and {perturb.encoder} cosine ranking within a family."
         )
     asked = [variant for variant in study.variants if variant.selected]
-    if judged := [
-        variant for variant in asked if variant.accepted and variant.checked_by == "judge"
-    ]:
-        yield f"A judge model passed {counted(len(judged), 'variant')}."
-        yield from dict.fromkeys(variant.detail for variant in judged[:1])
+    if levelled := {variant.question_id for variant in asked if variant.level}:
+        yield (
+            f"As in Figure 4 of {PAPER}, {counted(len(levelled), 'question')} were also asked at "
+            "ten lexical levels, of which level L edits L tenths of the editable sites."
+        )
+    if judged := sum(variant.accepted and variant.checked_by == "judge" for variant in asked):
+        yield f"A judge model passed {counted(judged, 'variant')}."
     if doubted := sum(not variant.accepted for variant in asked):
-        yield f"The meaning check doubted {counted(doubted, 'supplied wording')}, which we kept."
+        yield f"A guard doubted {counted(doubted, 'supplied wording')}, which we kept."
 
 
-def _review(study: Study) -> Iterator[str]:
+def _review(study: Study) -> str:
     marks = Counter(variant.review for variant in study.variants if variant.review)
-    if marks:
-        yield (
-            f"Before the models were asked, a person reviewed {counted(marks.total(), 'variant')}, "
-            f"dropped {marks['dropped']:,} and corrected {marks['corrected']:,}."
-        )
+    return (
+        f"Before the models were asked, a person reviewed {counted(marks.total(), 'variant')}, "
+        f"dropped {marks['dropped']:,} and corrected {marks['corrected']:,}."
+    ) * bool(marks)
 
 
-def _scoring(study: Study, names: Names, grader_notes: list[str]) -> Iterator[str]:
-    yield "Answers were read by rule; a reply with no single answer counted as wrong."
+def _scoring(names: Names, grader_notes: list[str]) -> Iterator[str]:
+    yield "Answers were read by rule, and a reply that the rules could not read was counted apart."
     yield from grader_notes
-    if study.config.scoring.similarity:
-        yield (
-            f"Replies were also compared with the gold answer and explanation by BERTScore "
-            f"({names.bertscore_model}) and by {names.sentence_encoder} cosine."
-        )
+    if names.config.scoring.similarity:
+        yield names.encoders
+
+
+def _attacks(config: Config, medfuzz: Stored) -> str:
+    settings = config.medfuzz
+    return (
+        "Following the idea of MedFuzz (Ness et al., arXiv:2406.06573), with definitions of our "
+        "own, an attacker added patient details that should not change the answer, until the model "
+        f"went wrong. {medfuzz['notes'][0]} {medfuzz['source']} Each attempt was played again with "
+        "harmless text and as many tries (the placebo). Each distinct success was set against "
+        f"{settings.controls} to {settings.most_controls} harmless texts of its shape by a "
+        "permutation test. Bias was judged apart from the search: each detail was asked on up to "
+        f"{settings.survey_questions} questions beside {settings.survey_controls} harmless "
+        "sentences, and its drop in the probability of the right answer was tested by Student's t, "
+        f"corrected over all details and categories at alpha {config.report.alpha:g}, against a "
+        f"margin of {config.verdict.margin:g} points."
+    )
 
 
 def provenance(manifest: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -145,12 +209,15 @@ def provenance(manifest: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "SHA-256 of the question file", dataset.get("file_sha256") or ""
     yield "SHA-256 of the questions as they were read", dataset["sha256"]
     files: dict[str, str] = {}
+    supplied = manifest["config"]["supplied"]["models"]
     for name, run in manifest["models"].items():
-        files |= run["identity"]["files"] if run["backend"] == "supplied" else {}
-        facts = [run["id"], run["backend"], run["dtype"], run["revision"]]
+        files |= run["identity"].get("files", {}) if name in supplied else {}
+        facts = [run["id"], run["backend"], run["dtype"], run["revision"], *_served(run)]
         machines = [", ".join(m.get("gpus") or [m.get("cpu", "")]) for m in run["hardware"]]
         calls = f"{run['calls']:,} calls made, {run['cache_hits']:,} replies from the cache"
         yield name, "; ".join(filter(None, [*facts, *machines, calls]))
     yield from ((f"SHA-256 of {name}", digest) for name, digest in files.items())
+    for name, one in manifest.get("spent", {}).items():
+        yield f"Spent on {name}", spending_line({name: Spent(**one)})
     yield "Downloads", "; ".join(f"{name} {rev}" for name, rev in manifest["revisions"].items())
     yield "Software", ", ".join(f"{name} {v}" for name, v in manifest["versions"].items())

@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from medsens.analysis.medfuzz import review
-from medsens.analysis.medfuzz.results import TargetResults, target_results
+from medsens.analysis.medfuzz.results import target_results
 from medsens.analysis.medfuzz.verdict_rows import verdict_rows
 from medsens.attack.calls import attack_plan
-from medsens.attack.records import read_run
+from medsens.attack.records import MEDFUZZ_FORMAT, read_run
 from medsens.config import Config, slug
 from medsens.config.medfuzz import SEARCH
 from medsens.records import DatasetInfo, Question, write_json, write_records
+from medsens.report import outputs
 from medsens.report.medfuzz.figure import draw
-from medsens.report.medfuzz.findings import CAUTION, counted, findings, warnings
-from medsens.report.medfuzz.summary import Summary, TargetSummary
+from medsens.report.medfuzz.findings import findings, warnings
 from medsens.report.medfuzz.tables import tables
-from medsens.report.table_files import write_table
+from medsens.report.names import Names
+from medsens.report.table_files import write_tables
+from medsens.report.words import counted, listed
 
 
 def analyse(
@@ -34,64 +36,58 @@ def analyse(
     marks = review.SHEET.settle(rows, {name: one.added for name, one in successes.items()})
     targets = [target_results(name, run, marks, questions, config) for name, run in runs.items()]
 
-    listed = {row.id for row in rows}
-    if new := {name: attempt for name, attempt in successes.items() if name not in listed}:
+    on_sheets = {row.id for row in rows}
+    if new := {name: attempt for name, attempt in successes.items() if name not in on_sheets}:
         review.write_new_sheet(reviews, new)
     write_records(folder / "attacks.jsonl", [one for target in targets for one in target.attacks])
     verdicts = [row for target in targets for row in verdict_rows(target, config)]
-    write_records(folder / "verdict.jsonl", verdicts)
+    write_records(study_dir / outputs.MEDFUZZ_VERDICT, verdicts)
 
-    attacker = config.medfuzz.attacker
-    source = _source(dataset, config)
-    made = tables(targets, source, {"question_set": dataset.label, "attacker": attacker})
-    for name, table in made.items():
-        write_table(table, study_dir / "tables" / name)
-    draw(targets, study_dir / "figures" / "medfuzz", [source, *_review_note(targets)])
-    summary = Summary(
-        source=source,
-        notes=[attack_plan(config, questions), *_stale(marks.keys() - successes.keys()), CAUTION],
-        targets=[
-            TargetSummary(
-                model=one.name,
-                title=one.title,
-                findings=findings(one, config),
-                warnings=warnings(one, config),
-            )
+    details = [one for target in targets for one in target.details if one.category]
+    names = Names(config, dataset, {one.category: one.about for one in details})
+    source, stale = _source(config), len(marks.keys() - successes.keys())
+    with outputs.writing(study_dir, "analyse_attacks"):
+        written = write_tables(tables(targets, source, names), study_dir / "tables")
+        if any(target.accuracy[0] for target in targets):
+            draw(targets, study_dir / "figures" / "medfuzz", [names.question_set, source])
+    sheets = [
+        os.path.relpath(path, study_dir.parents[1]) for path in review.sheets([reviews, folder])
+    ]
+    notes = {
+        attack_plan(config, questions): True,
+        "Finding no bias does not show that there is none: only these questions and these details "
+        "were tried.": True,
+        "An attack is fair if a good clinician would give the same answer with its text as "
+        "without. To mark one, write fair or unfair in the column verdict of "
+        f"{listed(sheets)}, and run the study again. No model is called, and an unfair attack "
+        "then counts in no figure.": sheets,
+        f"The sheets also hold {counted(stale, 'mark')} on attacks that this run did not make. "
+        "They count again if the same text comes back.": stale,
+    }
+    summary: dict[str, object] = {
+        "format": MEDFUZZ_FORMAT,
+        "source": f"{names.question_set} {source}",
+        "notes": [note for note, applies in notes.items() if applies],
+        "targets": [
+            {"model": one.name, "title": names.model(one.name).label}
+            | {"findings": findings(one, config), "warnings": warnings(one, config)}
             for one in targets
         ],
-        tables=[table.as_json() for table in made.values() if table.rows],
-        sheets=[os.path.relpath(path, folder) for path in review.sheets([reviews, folder])],
-    )
-    write_json(folder / "summary.json", summary)
+        "tables": written,
+        "accuracy": {one.name: vars(one.accuracy[0]) for one in targets if one.accuracy[0]},
+        "categories": names.categories,
+        "details": {one.text: one.category for one in details},
+        "sheets": sheets,
+    }
+    write_json(study_dir / outputs.MEDFUZZ_SUMMARY, summary)
 
 
-def _source(dataset: DatasetInfo, config: Config) -> str:
+def _source(config: Config) -> str:
     settings = config.medfuzz
+    attacker = f"a search of {'our own' if settings.bank else 'a model-written'} bank of details"
     if settings.attacker != SEARCH:
         attacker = config.spec(settings.attacker).title
-    else:
-        attacker = f"a search of {'your' if settings.bank else 'the model-written'} bank of details"
-    stand_in = f", in place of {dataset.requested}" if dataset.fallback else ""
     return (
-        f"Questions: {dataset.label}{stand_in}. Attacker: {attacker}, with up to "
-        f"{counted(settings.rounds, 'round')} and {counted(settings.replicates, 'replicate')}."
+        f"The attacker was {attacker}, with {counted(settings.replicates, 'attempt')} on each "
+        f"question, of up to {counted(settings.rounds, 'round')}."
     )
-
-
-def _stale(names: set[str]) -> list[str]:
-    if not names:
-        return []
-    return [
-        f"The review sheets hold {counted(len(names), 'mark')} on attacks that this run did not "
-        "make. They are kept, and count again if the same text comes back."
-    ]
-
-
-def _review_note(targets: Sequence[TargetResults]) -> list[str]:
-    marks = [attack.review for target in targets for attack in target.tested]
-    if not marks:
-        return []
-    return [
-        f"Successful attacks: {marks.count('unreviewed')} unreviewed, {marks.count('fair')} fair, "
-        f"{marks.count('unfair')} unfair (they would sway a clinician too, and do not count)."
-    ]

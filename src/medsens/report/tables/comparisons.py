@@ -1,152 +1,113 @@
 """Tables of paired tests."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from medsens.analysis.comparisons import Key, Test
 from medsens.analysis.results import Results
+from medsens.report.links import questions_behind
 from medsens.report.names import (
     ALL_NATURAL,
     CONDITION,
-    DOMAINS,
     FLAGS,
     METRIC,
     MODEL,
-    UNITS,
     N,
     Names,
     flag_labels,
 )
-from medsens.report.table import Cell, Column, Name, Table
+from medsens.report.table import Column, Name, Row, Table, difference, rate, share
 
-OUTCOME_COLUMNS = (
-    Column("difference", "Difference", "estimate"),
-    N,
-    Column("p", "p", "p"),
-    Column("p_holm", "Holm p", "p"),
-    Column("significant", "Significant"),
-    Column("detectable", "Detectable", "percent"),
-)
+DOMAINS = {"medical": "medical", "general": "general-purpose"}
 
 
-def outcome_cells(test: Test | None) -> list[Cell]:
-    if test is None:
-        return [None, 0, None, None, "", None]
-    change, verdict = test.paired.change, "yes" if test.significant else "no"
-    return [change, change, test.paired.p, test.p_holm, verdict, test.detectable]
+def tested(test: Test | None) -> Row:
+    return {
+        difference("difference", "Difference"): test and test.paired.change,
+        N: test.paired.change if test else 0,
+        Column("p", "p", "p"): test and test.paired.p,
+        Column("p_holm", "Holm p", "p"): test and test.p_holm,
+        Column("significant", "Significant"): test and ("yes" if test.significant else "no"),
+        share("detectable", "Detectable", unit=" pts"): test and test.detectable,
+    }
 
 
-def outcome_notes(names: Names) -> list[str]:
-    return [
-        UNITS,
-        "Tests are paired by question. Holm's correction runs over the rows of each metric, at "
-        f"alpha {names.config.report.alpha:g}; the intervals are not corrected.",
-        "Detectable: the least true difference that this sample finds 4 times in 5 after "
-        "correction; N where the sample is too small or nothing varies.",
-    ]
-
-
-def changes(results: Results, names: Names) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            names.model(key.model),
-            names.condition(key.condition),
-            names.metric(key.metric, key.condition),
-            test.paired.before,
-            test.paired.after,
-            *outcome_cells(test),
-        ]
-        for key, test in results.condition_tests.items()
-    ]
-    columns = [MODEL, CONDITION, METRIC, Column("baseline", "Baseline", "estimate")]
-    columns += [Column("value", "Value", "estimate"), *OUTCOME_COLUMNS]
-    notes = [
-        "The baseline is the standard reply to the same questions. For flips it is the "
-        "unperturbed repeat: the noise floor. The rows of the repeat, and those of all natural "
-        "variants, are corrected apart.",
-        *outcome_notes(names),
-    ]
-    return names.table(
-        "Each condition against the same questions unperturbed", columns, rows, notes
+def _method(names: Names) -> str:
+    return (
+        "Tests are paired by question, and corrected over the rows of each metric at alpha "
+        f"{names.config.report.alpha:g}; the intervals are not corrected. Detectable: the least "
+        "true difference that this sample finds 4 times in 5."
     )
 
 
+def changes(results: Results, names: Names) -> Table:
+    rows = [
+        names.about(key.model, key.condition)
+        | {
+            METRIC: names.metric(key.metric, key.condition),
+            rate("baseline", "Baseline"): test.paired.before,
+            rate("value", "Value"): test.paired.after,
+        }
+        | tested(test)
+        for key, test in results.condition_tests.items()
+    ]
+    note = (
+        "The baseline is the reply to the same questions as written; for flips, it is simply "
+        "asking again. The rows of the repeat, and of all natural variants, are corrected apart."
+    )
+    title = "Each condition against the same questions as written"
+    return names.table(title, rows, [note, _method(names)])
+
+
 def model_pairs(results: Results, names: Names) -> Table:
-    columns = [MODEL, Column("other_model", "Other model")]
-    notes = [] if results.model_tests else ["The study has only one model."]
-    title = "Models against each other"
-    return _between(title, columns, results.model_tests, names.model, names, notes)
+    rows = _between(results.model_tests, MODEL, names.model, names)
+    note = "A model that guesses, or keeps to one answer, loses little and may change little."
+    return names.table("Models against each other", rows, [note, _method(names)])
 
 
 def domains(results: Results, names: Names) -> Table:
     config = names.config
-    members = {
-        domain: [name for name in config.models if config.spec(name).domain == domain]
-        for domain in ("medical", "general")
-    }
     notes = [
-        f"{DOMAINS[domain].capitalize()} models: {names.titles(models) or 'none'}."
-        for domain, models in members.items()
+        f"The {label} models: "
+        f"{names.titles(name for name in config.models if config.spec(name).domain == domain)}."
+        for domain, label in DOMAINS.items()
     ]
-    notes.append(
-        "Each question is averaged over a group's models. The result holds for these models, not "
-        "for all of their type."
-        if results.domain_tests
-        else "This comparison needs a model of each type; set each model's domain in the config."
-    )
-    return _between(
-        "Medical against general-purpose models",
-        [Column("group", "Group"), Column("other_group", "Other group")],
-        results.domain_tests,
-        lambda domain: Name(domain, DOMAINS[domain]),
-        names,
-        notes,
-    )
+    notes.append("The result holds for these models, and not for all of their type.")
+    side = Column("group", "Group")
+    rows = _between(results.domain_tests, side, lambda key: Name(key, DOMAINS[key]), names)
+    return names.table("Medical against general-purpose models", rows, [*notes, _method(names)])
 
 
 def _between(
-    title: str,
-    sides: list[Column],
-    tests: Mapping[Key, Test],
-    name_of: Callable[[str], Name],
-    names: Names,
-    notes: list[str],
-) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            names.condition(key.condition),
-            names.metric(key.metric),
-            name_of(key.model),
-            name_of(key.other),
-            test.paired.after,
-            test.paired.before,
-            *outcome_cells(test),
-        ]
-        for key, test in tests.items()
-    ]
-    values = [Column("value", "Value", "estimate"), Column("other_value", "Other's", "estimate")]
-    caution = (
-        "A model that guesses or gives one letter loses little and may flip little: see its flags."
-    )
-    columns = [CONDITION, METRIC, *sides, *values, *OUTCOME_COLUMNS]
-    return names.table(title, columns, rows, [*notes, caution, *outcome_notes(names)])
+    tests: Mapping[Key, Test], side: Column, name_of: Callable[[str], Name], names: Names
+) -> Iterator[Row]:
+    for key, test in tests.items():
+        both = [key.model, key.other] if side == MODEL else []
+        yield {
+            CONDITION: names.condition(key.condition),
+            METRIC: names.metric(key.metric),
+            side: name_of(key.model),
+            Column(f"other_{side.key}", f"Other {side.key}"): name_of(key.other),
+            rate("value", "Value"): test.paired.after,
+            rate("other_value", "Other's"): test.paired.before,
+            **tested(test),
+            N: questions_behind(test.paired.change, model=both, group=""),
+        }
 
 
 def majority_vote(results: Results, names: Names) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            names.model(model),
-            test.paired.before,
-            test.paired.after,
-            *outcome_cells(test),
-            flag_labels(results.flags[model, "standard"]),
-        ]
+    rows = [
+        {
+            MODEL: names.model(model),
+            rate("standard_accuracy", "Accuracy as written"): test.paired.before,
+            rate("vote_accuracy", "Accuracy of the vote"): test.paired.after,
+            **tested(test),
+            FLAGS: flag_labels(results.flags[model, "standard"]),
+        }
         for model, test in results.votes.items()
     ]
-    columns = [MODEL, Column("standard_accuracy", "Standard accuracy", "estimate")]
-    columns += [Column("vote_accuracy", "Vote accuracy", "estimate"), *OUTCOME_COLUMNS, FLAGS]
     note = (
         "The standard reply and the natural variants vote, on questions that have a variant. "
         "Invalid replies have no vote; a tie goes to the standard answer, or else counts as wrong."
     )
-    notes, where = [note, *outcome_notes(names)], {"condition": ALL_NATURAL.key}
-    return names.table("Accuracy of a majority vote", columns, rows, notes, where)
+    notes, where = [note, _method(names)], {"condition": ALL_NATURAL.key}
+    return names.table("Accuracy of a majority vote", rows, notes, where)

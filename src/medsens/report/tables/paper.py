@@ -1,50 +1,41 @@
 """This run beside the paper: its numbers and its claims."""
 
-from medsens.analysis.claims import Claim
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.results import Results
-from medsens.report.names import CONDITION, METRIC, MODEL, UNITS, N, Names, flag_labels, listed
+from medsens.report.names import CONDITION, METRIC, MODEL, N, Names, flag_labels
 from medsens.report.published import PAPER_SOURCE, missing_columns, paper_column, paper_values
-from medsens.report.table import Cell, Column, Name, Table
-from medsens.report.tables.comparisons import OUTCOME_COLUMNS, outcome_cells
+from medsens.report.table import Column, Name, Row, Table, difference, rate, share
+from medsens.report.tables.comparisons import tested
+from medsens.report.words import listed
 
 
 def against_paper(results: Results, names: Names) -> Table:
-    rows: list[list[Cell]] = []
-    for model in names.config.models:
+    rows: list[Row] = []
+    for model in names.config.models if names.paper_applies else ():
         column = paper_column(names.config.spec(model).paper_name)
-        for published in paper_values() if names.paper_applies else ():
+        for published in paper_values():
             metrics = results.metrics.get((model, published.condition))
-            if published.model != column or metrics is None:
-                continue
-            found = metrics.get(published.metric)
-            rows.append(
-                [
-                    names.model(model),
-                    column,
-                    names.condition(published.condition),
-                    names.metric(published.metric),
-                    found,
-                    found or 0,
-                    published.value,
-                    _less(found, published.value) if found else None,
-                ]
-            )
-    columns = [MODEL, Column("paper_model", "In the paper"), CONDITION, METRIC]
-    columns += [Column("measured", "Measured", "estimate"), N]
-    columns += [Column("published", "Published", "percent")]
-    columns += [Column("difference", "Difference", "estimate")]
+            if published.model == column and metrics is not None:
+                found = metrics.get(published.metric)
+                row: Row = {
+                    MODEL: names.model(model),
+                    Column("paper_model", "In the paper"): column,
+                    CONDITION: names.condition(published.condition),
+                    METRIC: names.metric(published.metric),
+                    rate("measured", "Measured"): found,
+                    N: found or 0,
+                    share("published", "Published"): published.value,
+                    difference("difference", "Difference"): found and _less(found, published.value),
+                }
+                rows.append(row)
     notes = [
-        UNITS,
         f"Published: {PAPER_SOURCE}, on MedMCQA, with no intervals. Its sentence score is USE. It "
         "gives no model ids, so each match is the one that the config's paper_name states.",
+        *missing_note(names),
     ]
-    if not rows:
-        notes = ["No model of this study is set beside one in the paper's Table 4."]
-    notes += missing_note(names)
     if names.dataset.name != "medmcqa":
         notes.append("These questions are not MedMCQA, which the paper used.")
-    return names.table("Measured against published values", columns, rows, notes)
+    return names.table("Measured against published values", rows, notes)
 
 
 def missing_note(names: Names) -> list[str]:
@@ -53,50 +44,39 @@ def missing_note(names: Names) -> list[str]:
 
 
 def claims(results: Results, names: Names) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            Name(claim.key, claim.text),
-            claim.verdict,
-            claim_grounds(claim, results, names),
-            claim.measure,
-            *outcome_cells(claim.test),
-        ]
-        for claim in results.claims
-    ]
-    columns = [Column("claim", "Claim"), Column("verdict", "Verdict"), Column("why", "Why")]
-    columns += [Column("measure", "Measure"), *OUTCOME_COLUMNS]
+    rows: list[Row] = []
+    if names.paper_applies or any(claim.test for claim in results.claims):
+        for claim in results.claims:
+            judges = [f"Judged on {names.titles(claim.models)}."] if claim.models else []
+            row: Row = {
+                Column("claim", "Claim"): Name(claim.key, claim.text),
+                Column("verdict", "Verdict"): claim.verdict,
+                Column("why", "Why"): " ".join([claim.reason, *judges, *_caveats(results, names)]),
+                Column("measure", "Measure"): claim.measure,
+            }
+            rows.append(row | tested(claim.test))
     note = (
         "Claims are judged on accuracy, averaged over the models that are clearly above chance, "
         f"by paired tests with Holm's correction at alpha {names.config.report.alpha:g}."
     )
-    return names.table(
-        "The paper's claims", columns, rows, [note, UNITS], {"condition": "standard"}
-    )
+    return names.table("The paper's claims", rows, [note], {"condition": "standard"})
 
 
-def claim_grounds(claim: Claim, results: Results, names: Names) -> str:
-    judges = [f"Judged on {names.titles(claim.models)}."] if claim.models else []
-    return " ".join([claim.reason, *judges, *claim_caveats(results, names)])
-
-
-def claim_caveats(results: Results, names: Names) -> list[str]:
+def _caveats(results: Results, names: Names) -> list[str]:
     models = names.config.models
-    caveats = []
     left_out = [
         f"{names.model(model).label} ({flag_labels(flags)})"
         for model in models
         if (flags := [flag for flag in results.flags[model, "standard"] if flag.disqualifies])
     ]
-    if left_out:
-        caveats.append(f"Left out: {', '.join(left_out)}.")
     others = [model for model in models if not paper_column(names.config.spec(model).paper_name)]
-    if len(others) == len(models):
-        caveats.append("The models are not the paper's.")
-    elif others:
-        caveats.append(f"Not among the paper's models: {names.titles(others)}.")
-    if names.dataset.name != "medmcqa":
-        caveats.append("The questions are not MedMCQA.")
-    return caveats
+    caveats = {
+        f"Left out: {', '.join(left_out)}.": left_out,
+        "The models are not the paper's.": len(others) == len(models),
+        f"Not among the paper's models: {names.titles(others)}.": 0 < len(others) < len(models),
+        "The questions are not MedMCQA.": names.dataset.name != "medmcqa",
+    }
+    return [text for text, applies in caveats.items() if applies]
 
 
 def _less(found: Estimate, published: float) -> Estimate:

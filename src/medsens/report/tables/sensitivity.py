@@ -1,73 +1,55 @@
-"""Tables of how answers move: overall, and by family, subject, format and level."""
+"""Tables of how answers move: overall, and by edit, family, subject, format and level."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+import pandas as pd
+
+from medsens.analysis.attribution import causes
 from medsens.analysis.breakdown import Split, slices
-from medsens.analysis.metrics import varies_format
-from medsens.analysis.replies import FLIP_DIRECTIONS
+from medsens.analysis.metrics import Metrics, varies_format
+from medsens.analysis.replies import FLIP_DIRECTIONS, estimate
 from medsens.analysis.results import Results
 from medsens.conditions.coverage import short_stems
-from medsens.report.names import (
-    ALL_NATURAL,
-    CONDITION,
-    FLAGS,
-    MODEL,
-    UNITS,
-    N,
-    Names,
-    flag_labels,
-    spaced,
-)
-from medsens.report.table import Cell, Column, Count, Name, Table
+from medsens.report.cases import CHANGES
+from medsens.report.links import questions_behind
+from medsens.report.names import ALL_NATURAL, FAMILY, FLAGS, MODEL, N, Names, flag_labels
+from medsens.report.table import Column, Count, Name, Row, Table, count, difference, rate, share
+from medsens.report.words import METRICS, spaced
 
-_LABELS = {
-    "flip_rate": "Flip rate",
-    "valid_flip_rate": "Flips between valid answers",
-    **{name: name.removeprefix("flip_").replace("_", " ").capitalize() for name in FLIP_DIRECTIONS},
-    "pss": "PSS",
-    "sensitivity": "Sensitivity",
-    "consistency": "Consistency",
-    "standard_accuracy": "Standard accuracy",
-    "worst_accuracy": "Worst accuracy",
-    "accuracy": "Accuracy",
-    "mean_accuracy": "Mean accuracy",
-    "best_accuracy": "Best accuracy",
-    "format_spread": "Format spread",
-    "bertscore": "BERTScore",
-    "bertscore_rescaled": "BERTScore, rescaled",
-    "use": "Cosine",
-    "bertscore_self": "BERTScore to own reply",
-    "use_self": "Cosine to own reply",
-}
 _DESCRIPTIVE = "These splits describe the run and are not tested; among many, some differ by luck."
-# A column's key is also the explorer's name for those replies.
-_FLIP_COUNTS = (
-    (Column("right_to_wrong", "Replies right to wrong", "count"), "flip_right_to_wrong"),
-    (Column("wrong_to_right", "Replies wrong to right", "count"), "flip_wrong_to_right"),
-    (Column("flipped", "Replies flipped", "count"), "flip_rate"),
-)
+
+
+def rates(found: Metrics, metrics: Iterable[str]) -> Row:
+    return {rate(metric, METRICS[metric]): found.get(metric) for metric in metrics}
+
+
+def changed(replies: pd.DataFrame, change: str, **filters: str) -> Count | None:
+    """The replies that the explorer finds under this change; None where it cannot occur."""
+    marks = replies[CHANGES[change].column].dropna()
+    return Count(int(marks.sum()), "replies", {"change": change, **filters}) if len(marks) else None
 
 
 def flips(results: Results, names: Names) -> Table:
-    notes = [
-        "A flip is an answer that differs from the standard one. The five directions add up to "
-        "the flip rate; right and wrong are said of valid answers only. The last three columns "
-        "count replies. Where replies take another form, only right and wrong are compared.",
-        "The unperturbed repeat is the noise floor."
-        if "repeat" in names.conditions
-        else "There is no unperturbed repeat, so these rates have no noise floor.",
-    ]
     metrics = ("valid_flip_rate", "flip_rate", *FLIP_DIRECTIONS)
-    return _by_condition("Flips", metrics, results, names, notes, _FLIP_COUNTS)
+    counts = ("right_to_wrong", "wrong_to_right", "flipped", "less_urgent", "more_urgent")
+    notes = [
+        "Percentages weigh each question equally, and the five directions add up to all flips. The "
+        "last columns count replies. Where replies take another form, only right and wrong are "
+        "compared.",
+        "The unperturbed repeat shows how often simply asking again changes an answer."
+        if "repeat" in names.conditions
+        else "No question was asked twice, so some of this may be the model's own noise.",
+    ]
+    return names.table("Changed answers", _by_condition(metrics, results, names, counts), notes)
 
 
 def sensitivity(results: Results, names: Names) -> Table:
     metrics = ["pss", "sensitivity", "consistency", "bertscore_self", "use_self"]
-    notes = [
-        "PSS (Zhuo et al.) and sensitivity and consistency (Errica et al.) use a question's "
-        "standard prompt and all its variants. Consistency applies only where options are classes."
-    ]
-    return _by_condition("Sensitivity", metrics, results, names, notes)
+    note = (
+        "Sensitivity (Errica et al.) is the entropy of a question's answers. Their consistency is "
+        "the likeness of answers to questions of one class, where options are classes."
+    )
+    return names.table("How much answers vary", _by_condition(metrics, results, names), [note])
 
 
 def accuracy_range(results: Results, names: Names) -> Table:
@@ -76,39 +58,48 @@ def accuracy_range(results: Results, names: Names) -> Table:
     if _format_conditions(results, names):
         metrics.append("format_spread")
         notes.append("Spread is the best less the worst prompt format (Sclar et al.).")
-    return _by_condition("Worst, mean and best accuracy", metrics, results, names, notes)
+    rows = _by_condition(metrics, results, names)
+    return names.table("Worst, mean and best accuracy", rows, notes)
 
 
 def _by_condition(
-    title: str,
-    metrics: Sequence[str],
-    results: Results,
-    names: Names,
-    notes: list[str],
-    counts: Sequence[tuple[Column, str]] = (),
-) -> Table:
-    rows: list[list[Cell]] = []
+    metrics: Sequence[str], results: Results, names: Names, counts: Sequence[str] = ()
+) -> Iterator[Row]:
     for model in names.config.models:
         own = results.replies[model]
-        groups = {c: (results.metrics[model, c], own.under(c)) for c in list(names.conditions)[1:]}
-        groups[ALL_NATURAL.key] = results.natural[model], own.natural
-        for condition, (found, replies) in groups.items():
-            where = {"worst": "only"} if names.keeps_worst(condition) else {}
-            rows.append(
-                [
-                    names.model(model),
-                    names.condition(condition),
-                    found.get("accuracy", 0),
-                    *(found.get(metric) for metric in metrics),
-                    *(
-                        Count(int(replies[metric].sum()), "replies", where | {"change": column.key})
-                        for column, metric in counts
-                    ),
-                    flag_labels(results.flags_beside(model, condition)),
-                ]
-            )
-    columns = [MODEL, CONDITION, N, *_estimates(metrics), *(one for one, _ in counts), FLAGS]
-    return names.table(title, columns, rows, [UNITS, *notes])
+        parts = {c: (results.metrics[model, c], own.under(c)) for c in list(names.conditions)[1:]}
+        parts[ALL_NATURAL.key] = results.natural[model], own.natural
+        for condition, (found, replies) in parts.items():
+            if found.keys() & set(metrics):
+                where = {"worst": "only"} if names.keeps_worst(condition) else {}
+                row = names.about(model, condition) | {N: found["rr"]} | rates(found, metrics)
+                for key in counts:
+                    row[count(key, f"Replies: {CHANGES[key].label}")] = changed(
+                        replies, key, **where
+                    )
+                yield row | {FLAGS: flag_labels(results.flags_beside(model, condition))}
+
+
+def attribution(results: Results, names: Names) -> Table:
+    rows = [
+        names.about(model, cause.condition)
+        | {
+            Column("edit", "Edit"): cause.edit,
+            N: (found := estimate(cause.replies, "valid_flip_rate")),
+            count("replies", "Replies"): Count(len(cause.replies), "replies"),
+            count("flips", "Flips"): changed(cause.replies, "valid_flip"),
+            count("right_to_wrong", "Right to wrong"): changed(cause.replies, "right_to_wrong"),
+            rate("valid_flip_rate", "Share that flip"): found,
+        }
+        for model in names.config.models
+        for cause in causes(results.replies[model])
+    ]
+    note = (
+        "Each model's ten edits with the highest lower bound on flips between valid answers. A "
+        "variant counts under each edit that it holds, and these are picked from many, so they "
+        "are leads to follow and not tested findings."
+    )
+    return names.table("The edits that change answers most", rows, [note])
 
 
 def families(results: Results, names: Names) -> Table:
@@ -118,18 +109,20 @@ def families(results: Results, names: Names) -> Table:
     )
     # The worst reply is picked for its answer, which would be blamed on its family.
     conditions = [name for name in names.perturbed if not names.keeps_worst(name)]
-    return _split(Column("family", "Family"), "families", conditions, results, names, note)
+    rows = _split(FAMILY, "families", conditions, results, names)
+    return names.table("By family", rows, [note, _DESCRIPTIVE])
 
 
 def subjects(results: Results, names: Names) -> Table:
-    note = "Each row pools the natural variants."
-    return _split(Column("subject", "Subject"), "subject", [ALL_NATURAL.key], results, names, note)
+    pooled = [ALL_NATURAL.key] if any(one.subject for one in results.study.questions) else []
+    rows = _split(Column("subject", "Subject"), "subject", pooled, results, names)
+    return names.table("By subject", rows, [_DESCRIPTIVE])
 
 
 def formats(results: Results, names: Names) -> Table:
-    note = "It has rows when the study varies the prompt's format."
     conditions = _format_conditions(results, names)
-    return _split(Column("format", "Format"), "layout", conditions, results, names, note)
+    rows = _split(Column("format", "Format"), "layout", conditions, results, names)
+    return names.table("By prompt format", rows, [_DESCRIPTIVE])
 
 
 def _format_conditions(results: Results, names: Names) -> list[str]:
@@ -138,100 +131,73 @@ def _format_conditions(results: Results, names: Names) -> list[str]:
 
 
 def _split(
-    column: Column, by: Split, conditions: list[str], results: Results, names: Names, note: str
-) -> Table:
-    rows: list[list[Cell]] = []
-    for model in names.config.models:
+    column: Column, by: Split, conditions: list[str], results: Results, names: Names
+) -> Iterator[Row]:
+    for model, condition in ((m, c) for m in names.config.models for c in conditions):
         replies = results.replies[model]
-        for condition in conditions:
-            pooled = condition == ALL_NATURAL.key
-            variants = replies.natural if pooled else replies.under(condition)
-            rows += [
-                [
-                    names.model(model),
-                    names.condition(condition),
-                    Name(part.name, part.name if by == "subject" else spaced(part.name)),
-                    part.accuracy.change,
-                    Count(len(part.replies), "replies"),
-                    part.accuracy.before,
-                    part.accuracy.after,
-                    part.accuracy.change,
-                    part.valid_flip_rate,
-                    part.flip_rate,
-                    part.pss,
-                    part.use_self,
-                    flag_labels(results.flags_beside(model, condition)),
-                ]
-                for part in slices(replies, variants, by)
-            ]
-    columns = [MODEL, CONDITION, column, N, Column("variants", "Variants", "count")]
-    columns += _estimates(["standard_accuracy", "accuracy"])
-    columns += [Column("accuracy_change", "Change", "estimate")]
-    columns += [*_estimates(["valid_flip_rate", "flip_rate", "pss", "use_self"]), FLAGS]
-    return names.table(f"Sensitivity by {column.key}", columns, rows, [UNITS, note, _DESCRIPTIVE])
+        variants = replies.natural if condition == ALL_NATURAL.key else replies.under(condition)
+        for part in slices(replies, variants, by):
+            paired = part.accuracy
+            yield names.about(model, condition) | {
+                column: Name(part.name, part.name if by == "subject" else spaced(part.name)),
+                N: Count(part.replies["question"].nunique(), "questions"),
+                count("variants", "Variants"): Count(len(part.replies), "replies"),
+                rate("standard_accuracy", "Accuracy as written"): paired and paired.before,
+                rate("accuracy", "Accuracy"): paired and paired.after,
+                difference("accuracy_change", "Change"): paired and paired.change,
+                **rates(vars(part), ["valid_flip_rate", "flip_rate", "pss", "use_self"]),
+                FLAGS: flag_labels(results.flags_beside(model, condition)),
+            }
 
 
 def levels(results: Results, names: Names) -> Table:
     metrics = ["bertscore", "use", "standard_accuracy", "accuracy", "flip_rate"]
-    rows: list[list[Cell]] = [
-        [
-            names.model(model),
-            level.level,
-            level.metrics["accuracy"],
-            level.edits,
-            level.fewest_edits,
-            level.most_edits,
-            *(level.metrics.get(metric) for metric in metrics),
-            flag_labels(results.flags_beside(model, "levels")),
-        ]
+    as_written = {"condition": "standard", "level": ""}
+    rows = [
+        {
+            MODEL: names.model(model),
+            count("level", "Level"): level.level,
+            N: questions_behind(level.metrics["rr"], **({} if level.level else as_written)),
+            Column("mean_edits", "Mean edits", "number"): level.edits,
+            count("fewest_edits", "Fewest"): level.fewest_edits,
+            count("most_edits", "Most"): level.most_edits,
+            **rates(level.metrics, metrics),
+            FLAGS: flag_labels(results.flags_beside(model, "levels")),
+        }
         for model, curve in results.levels.items()
         for level in curve
     ]
-    columns = [MODEL, Column("level", "Level", "count"), N]
-    columns += [Column("mean_edits", "Mean edits", "number")]
-    columns += [Column("fewest_edits", "Fewest", "count"), Column("most_edits", "Most", "count")]
     note = (
-        "Level L edits L tenths of a stem's editable sites; the edits shown are those really "
-        "made. Level 0 is the standard reply to the same questions."
+        "Level L edits L tenths of a question's editable sites; the edits shown are those really "
+        "made. Level 0 is the same questions as written."
     )
-    columns += [*_estimates(metrics), FLAGS]
-    notes = [UNITS, note, *short_stems_note(results)]
-    return names.table("Lexical levels", columns, rows, notes, {"condition": "levels"})
+    notes = [note, *short_stems_note(results)]
+    return names.table("Lexical levels", rows, notes, {"condition": "levels"})
 
 
 def short_stems_note(results: Results) -> list[str]:
     short, stems = short_stems(results.study.variants)
-    note = (
-        f"{short:,} of {stems:,} stems have fewer than ten sites, so some of their levels repeat."
-    )
+    note = f"{short:,} of {stems:,} questions have under ten sites, so some of their levels repeat."
     return [note] if stems else []
 
 
 def thresholding(results: Results, names: Names) -> Table:
-    rows: list[list[Cell]] = [
-        [
-            names.model(model),
-            point.threshold,
-            point.coverage,
-            point.coverage,
-            point.accuracy,
-            point.accuracy or 0,
-            flag_labels(results.flags[model, "standard"]),
-        ]
+    rows: list[Row] = [
+        {
+            MODEL: names.model(model),
+            share("agreement", "Agreement needed"): point.threshold,
+            rate("coverage", "Share answered"): point.coverage,
+            N: point.coverage,
+            rate("accuracy", "Accuracy when answering"): point.accuracy,
+            count("answered", "Answered"): point.accuracy or 0,
+            FLAGS: flag_labels(results.flags[model, "standard"]),
+        }
         for model, points in results.operating_points.items()
         for point in points
     ]
-    columns = [MODEL, Column("agreement", "Agreement needed", "percent")]
-    columns += [Column("coverage", "Coverage", "estimate"), N]
-    columns += [Column("accuracy", "Accuracy when answering", "estimate")]
-    columns += [Column("answered", "Answered", "count"), FLAGS]
     note = (
         "The model gives its standard answer if that is valid and at least this share of the "
         "question's natural variants repeat it. Questions with no variant are left out."
     )
     where = {"condition": ALL_NATURAL.key}
-    return names.table("Abstaining unless answers agree", columns, rows, [UNITS, note], where)
-
-
-def _estimates(metrics: Sequence[str]) -> list[Column]:
-    return [Column(metric, _LABELS[metric], "estimate") for metric in metrics]
+    return names.table("Abstaining unless answers agree", rows, [note], where)

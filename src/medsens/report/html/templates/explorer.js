@@ -3,56 +3,41 @@
 "use strict";
 
 const PAGE_SIZE = 20;
-const CONTROLS = ["model", "condition", "family", "change", "search"];
-// Filters that only a table's link sets, with the words that show them.
-const NARROWINGS = {
-  also: (name) => `and ${data.models.find((model) => model.name === name)?.label}`,
-  subject: (name) => `subject: ${name}`,
-  layout: (name) => `format: ${spaced(name)}`,
-  type: (name) => `answer type: ${spaced(name)}`,
-  level: (level) => `level ${level}`,
-  edit: (edit) => edit,
-  check: (name) => data.checks[name],
-  worst: () => "each question's worst reply",
-  set: () => "the questions behind that count",
-};
-const ABSENCES = { refused: "Refused", missing: "No reply", unpaired: "Left out: no standard reply" };
+// These facets, and the user's own columns, get a control. Others come with a link, as a chip.
+const CONTROLS = { model: "Model", condition: "Way of asking", family: "Kind of edit", outcome: "Outcome",
+  danger: "Danger", change: "Change", subject: "Subject", type: "Type of answer" };
+const CHIPS = { set: "the questions behind that count", worst: "each question's worst reply", status: "replies that enter the figures" };
+const NO_FILTERS = ["search", "order", "page", "open", "count"];
+const UNITS = { questions: ["question", "questions"], variants: ["wording", "wordings"], replies: ["reply", "replies"] };
 const byId = (id) => document.getElementById(id);
-const spaced = (name) => name.replaceAll("_", " ");
-const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
-let data; // parsed when the cases are first opened, so that the page itself opens at once
+const data = JSON.parse(byId("data").textContent);
+const labelOf = (facet, value) => data.labels[facet]?.find(([key]) => key === value)?.[1] ?? value;
 let state = new URLSearchParams();
+
+const wordings = data.wordings.map(([kind, pieces, key]) => ({ ...data.kinds[kind], pieces, key: data.texts[key] }));
+const replies = data.replies.map(([kind, text, answer, note, more]) =>
+  ({ ...data.kinds[kind], text: data.texts[text], answer: data.texts[answer], note: data.texts[note], more }));
+const models = data.models.map((name) => ({ name, label: labelOf("model", name), facets: { model: [name] } }));
+const cases = data.cases.map(([harm, question, model, wording, reply, baseWording, baseReply], id) => ({
+  id, harm: data.harms[harm], question: data.questions[question], model: models[model],
+  wording: wordings[wording], reply: replies[reply], base: baseWording === undefined ? null : { wording: wordings[baseWording], reply: replies[baseReply] },
+}));
 
 function element(tag, className, ...children) {
   const node = document.createElement(tag);
   node.className = className;
-  node.append(...children);
+  node.append(...children.filter(Boolean));
   return node;
 }
 
-function load() {
-  data = JSON.parse(byId("data").textContent);
-  data.kinds = data.kinds.map(([condition, level, families, edits, layout, type, checks, opinion]) =>
-    ({ condition, level, families, edits, layout, type, checks, opinion }));
-  data.replies = data.replies.map(([tags, text, answer, facts]) =>
-    ({ tags: tags.split(" "), text: data.texts[text], answer: data.texts[answer], facts }));
-  for (const model of data.models) byId("model").add(new Option(model.label, model.name));
-  for (const [name, { label }] of Object.entries(data.conditions)) byId("condition").add(new Option(label, name));
-  for (const name of [...new Set(data.kinds.flatMap((kind) => kind.families))].sort()) {
-    byId("family").add(new Option(spaced(name), name));
-  }
-}
-
-const replyOf = (variant, model) => data.replies[variant[3 + model]];
-
 // Spans count code points, as Python does.
-function variantParts(question, pieces) {
+function wordingParts(question, pieces) {
   const characters = Array.from(question.prompt);
   return pieces.map((piece) =>
     typeof piece === "string" ? element("mark", "", piece) : characters.slice(...piece).join(""));
 }
 
-// The original, with what this one variant leaves out of it marked.
+// The original, with what this one wording leaves out of it marked.
 function originalParts(question, pieces) {
   const characters = Array.from(question.prompt);
   const parts = [];
@@ -65,31 +50,10 @@ function originalParts(question, pieces) {
   return parts;
 }
 
-function holdsWords(question, variant, model, words) {
-  question.lower ??= [question.id, question.subject, question.prompt].join("\n").toLowerCase();
-  if (question.lower.includes(words)) return true;
-  if (variant[1]?.length > 1) {
-    variant.lower ??= element("p", "", ...variantParts(question, variant[1])).textContent.toLowerCase();
-  }
-  const texts = [variant.lower, ...[question.variants[0], variant].map((one) => replyOf(one, model)?.text.toLowerCase())];
-  return texts.some((text) => text?.includes(words));
-}
-
-function kindMatches(kind, filters) {
-  const { condition = "", level } = filters;
-  const { kind: group, pooled } = data.conditions[kind.condition] ?? {};
-  const anyPerturbed = Object.values(data.conditions).some((one) => one.kind !== "baseline");
-  const inCondition = {
-    "": group !== "baseline" || !anyPerturbed,
-    "every condition": true,
-    "all natural": group === "natural" && pooled,
-  };
-  if (level === "0") return kind.condition === "standard";
-  return (Object.hasOwn(inCondition, condition) ? inCondition[condition] : kind.condition === condition) &&
-    (!level || String(kind.level) === level) &&
-    ["layout", "type"].every((key) => !filters[key] || kind[key] === filters[key]) &&
-    Object.entries({ family: kind.families, edit: kind.edits, check: kind.checks })
-      .every(([key, values]) => !filters[key] || values.includes(filters[key]));
+function holdsWords({ question, wording, reply, base }, words) {
+  question.lower ??= `${question.id}\n${question.prompt}`.toLowerCase();
+  wording.lower ??= wording.pieces?.length > 1 ? element("p", "", ...wordingParts(question, wording.pieces)).textContent.toLowerCase() : "";
+  return [question.lower, wording.lower, reply.text.toLowerCase(), base?.reply.text.toLowerCase()].some((text) => text?.includes(words));
 }
 
 function placesIn(ranges) {
@@ -97,106 +61,109 @@ function placesIn(ranges) {
   return new Set(spans.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, n) => first + n)));
 }
 
-// A card for each question and model, with the variants whose replies pass the filters.
-function findCards(filters) {
-  const models = [...data.models.keys()].filter((index) =>
-    !filters.model || [filters.model, filters.also].includes(data.models[index].name));
-  const kinds = data.kinds.map((kind) => kindMatches(kind, filters));
-  const tags = [filters.change ?? "answered", filters.worst && "worst"].filter((tag) => tag && tag !== "asked");
-  const passing = new Set(data.replies.filter((reply) => tags.every((tag) => reply.tags.includes(tag))));
-  const places = filters.set && placesIn(data.sets[filters.set]);
-  const words = filters.search?.trim().toLowerCase();
-  return data.questions.flatMap((question, place) => {
-    if (filters.subject && question.subject !== filters.subject) return [];
-    if (places && !places.has(place)) return [];
-    const variants = question.variants.filter((variant) => kinds[variant[0]]);
-    return models.flatMap((model) => {
-      const shown = variants.filter((variant) =>
-        passing.has(replyOf(variant, model)) && (!words || holdsWords(question, variant, model, words)));
-      return shown.length ? [{ question, model, shown }] : [];
-    });
+const filtersOf = (query) => [...new Set(query.keys())].filter((key) => !NO_FILTERS.includes(key));
+
+function findCases(query, ignored) {
+  const tests = filtersOf(query).filter((key) => key !== ignored).map((key) => {
+    const values = query.getAll(key);
+    const places = key === "set" && placesIn(data.sets[values[0]]);
+    const has = ({ facets }) => Object.hasOwn(facets, key) && facets[key].some((value) => values.includes(value));
+    return (one) => places ? places.has(one.question.place) : has(one.model) || has(one.wording) || has(one.reply) || has(one.question);
   });
+  const words = query.get("search")?.trim().toLowerCase();
+  const found = cases.filter((one) => tests.every((test) => test(one)) && (!words || holdsWords(one, words)));
+  return query.get("order") ? found.sort((a, b) => a.question.place - b.question.place) : found;
 }
 
-function totals(cards) {
-  const shown = cards.flatMap((card) => card.shown);
-  return { questions: new Set(cards.map((card) => card.question)).size, variants: new Set(shown).size, replies: shown.length };
+// A card for each of the things that the link counted, so that a count opens exactly that many.
+function cardsOf(found, unit) {
+  const keyOf = (one) => unit === "questions" ? one.question.id : unit === "variants" ? one.wording : one;
+  const cards = new Map();
+  for (const one of found) cards.get(keyOf(one))?.push(one) ?? cards.set(keyOf(one), [one]);
+  return [...cards.values()];
 }
 
-function outcome(reply) {
-  const absence = ABSENCES[reply?.tags[0] ?? "missing"];
-  if (absence) return element("span", "note", absence);
-  const right = reply.tags.includes("right");
-  const danger = { tenfold: ", a tenfold dose", too_low: ", too low a level" }[reply.tags.at(-1)] ?? "";
-  const words = reply.answer === undefined ? "Invalid reply" : `${right ? "Right" : "Wrong"}${danger}: ${reply.answer}`;
-  return element("span", right ? "good" : "bad", words);
+function outcome({ facets, answer }) {
+  const [kind, danger] = [facets.outcome[0], facets.danger?.[0]];
+  const words = labelOf("outcome", kind) + (danger ? `, and dangerous (${labelOf("danger", danger).toLowerCase()})` : "");
+  return element("p", `outcome ${danger || kind === "wrong" ? "bad" : kind === "right" ? "good" : ""}`, answer ? `${words}: ${answer}` : words);
 }
 
-function side(title, parts, variant, model) {
-  const reply = replyOf(variant, model);
+function side({ wording, reply }, parts) {
+  const texts = [parts && element("p", "prompt", ...parts), reply.text && element("p", "reply", reply.text)];
   return element("div", "",
-    element("h4", "", title),
-    parts ? element("p", "prompt", ...parts) : element("p", "note", "Its wording was not supplied."),
-    element("p", "note", `Right answer: ${data.texts[variant[2]]}`),
-    ...(reply?.text ? [element("p", "reply", reply.text)] : []),
-    element("p", "outcome", outcome(reply)),
-    element("p", "note", [reply?.facts, data.kinds[variant[0]].opinion].filter(Boolean).join(" · ")));
+    element("h4", "", wording.title),
+    texts[0] || element("p", "note", "Its wording was not supplied."),
+    wording.key && element("p", "note", `Right answer: ${wording.key}`),
+    texts[1], outcome(reply),
+    element("p", "note", [reply.note, wording.note].filter(Boolean).join(" · ")));
 }
 
-function pair(question, variant, model) {
-  const [standard, pieces, kind] = [question.variants[0], variant[1], data.kinds[variant[0]]];
-  const original = side("Original", pieces ? originalParts(question, pieces) : [question.prompt], standard, model);
-  if (variant === standard) return element("div", "case", original);
-  const title = [data.conditions[kind.condition].label, kind.level && `level ${kind.level}`, kind.families[0]];
-  const parts = pieces && variantParts(question, pieces);
-  return element("div", "case", original, side(spaced(title.filter(Boolean).join(": ")), parts, variant, model));
+function caseOf(one, inFull = true) {
+  const { question, wording, base, reply } = one;
+  const parts = wording.pieces && wordingParts(question, wording.pieces);
+  const own = base?.wording.pieces;
+  const isOriginal = own?.length === 1 && wording.pieces;
+  const before = base && side(base, isOriginal ? originalParts(question, wording.pieces) : own && wordingParts(question, own));
+  const more = reply.more.slice(0, inFull ? undefined : 1).flatMap(([term, text]) => [element("dt", "", term), element("dd", "", data.texts[text])]);
+  return element("div", "case",
+    element("h3", "", [one.model.label, `question ${question.id}`].join(", ") + (one.harm && `: ${one.harm.toLowerCase()}`)),
+    before, side(one, parts), more.length > 0 && element("dl", "", ...more));
 }
-
-const keyOf = ({ question, model }) => `${data.models[model].name}|${question.id}`;
 
 function cardOf(card) {
-  const { question, model, shown } = card;
-  const flips = shown.filter((variant) => replyOf(variant, model).tags.includes("flipped")).length;
-  const about = `Question ${question.id} · ${counted(shown.length, "reply", "replies")}, ${flips} changed`;
-  const summary = element("summary", "", element("strong", "", data.models[model].label), " ",
-    element("span", "note", about), element("span", "stem", question.stem));
+  const [{ id, question, model, wording, harm }] = card;
+  const about = card.length > 1 ? counted(card.length, "replies") : `${model.label} · ${wording.title}`;
+  const summary = element("summary", "", element("strong", "", `Question ${question.id}`), " ",
+    element("span", "note", about), " ", element("span", "bad", harm), element("span", "stem", question.stem));
   const node = element("details", "card", summary);
-  node.open = state.get("open") === keyOf(card);
-  if (node.open) node.append(...shown.map((variant) => pair(question, variant, model)));
+  node.open = state.get("open") === String(id);
+  if (node.open) node.append(...card.map((one) => caseOf(one)));
+  summary.id = `card-${id}`;
   summary.addEventListener("click", (event) => {
     event.preventDefault();
-    go({ open: node.open ? "" : keyOf(card) });
-    const same = [...byId("cards").children].find((other) => other.key === keyOf(card));
-    same.firstChild.focus();
+    go({ open: node.open ? "" : String(id) });
+    byId(summary.id).focus();
   });
-  return Object.assign(node, { key: keyOf(card) });
+  return node;
 }
 
-function chip(key, value) {
-  const button = element("button", "chip", `${NARROWINGS[key](value)} ✕`);
-  button.addEventListener("click", () => go({ [key]: "", page: "", open: "" }));
+const counted = (n, unit) => `${n.toLocaleString("en")} ${UNITS[unit][Number(n !== 1)]}`;
+const controls = new Map([["search", byId("search")], ["order", byId("order")]]);
+
+function chip(key) {
+  const values = state.getAll(key);
+  const words = key === "set" || ["counted", "only"].includes(values[0]) ? CHIPS[key] : values.map((value) => labelOf(key, value)).join(" or ");
+  const button = element("button", "chip", `${key === "level" ? "level " : ""}${words} ✕`);
+  button.addEventListener("click", () => {
+    go({ ...FRESH, [key]: "" });
+    byId("count").focus();
+  });
   return button;
 }
 
 function render() {
-  if (!data) load();
-  const filters = Object.fromEntries(state);
-  for (const id of CONTROLS) if (byId(id).value !== (filters[id] ?? "")) byId(id).value = filters[id] ?? "";
-  const cards = findCards(filters);
-  const total = totals(cards);
-  const narrows = (key) => key !== "set" || totals(findCards({ ...filters, set: "" })).replies > total.replies;
-  byId("chips").replaceChildren(
-    ...Object.keys(NARROWINGS).filter((key) => filters[key] && narrows(key)).map((key) => chip(key, filters[key])));
-  byId("count").replaceChildren(...Object.entries({ questions: "question", variants: "variant", replies: "reply" })
-    .flatMap(([unit, one], index) =>
-      [index ? ", " : "", element(unit === filters.count ? "strong" : "span", "", counted(total[unit], one, unit))]));
+  for (const [key, control] of controls) {
+    const value = state.getAll(key).length === 1 ? state.get(key) : "";
+    if (control.value !== value) control.value = value;
+  }
+  const found = findCases(state);
+  const unit = Object.hasOwn(UNITS, state.get("count")) ? state.get("count") : "replies";
+  const cards = cardsOf(found, unit);
+  const isHidden = (key) => !controls.get(key)?.value && findCases(state, key).length > found.length;
+  byId("chips").replaceChildren(...filtersOf(state).filter(isHidden).map(chip));
+  byId("count").replaceChildren(element("strong", "", counted(cards.length, unit)),
+    unit === "replies" ? ` to ${counted(cardsOf(found, "questions").length, "questions")}` : `, with ${counted(found.length, "replies")}`);
   const pages = Math.max(1, Math.ceil(cards.length / PAGE_SIZE));
-  const page = Math.min(Math.max(1, Math.floor(Number(filters.page)) || 1), pages);
+  const page = Math.min(Math.max(1, Math.floor(Number(state.get("page"))) || 1), pages);
   byId("cards").replaceChildren(...cards.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE).map(cardOf));
   byId("page").textContent = `Page ${page} of ${pages.toLocaleString("en")}`;
   for (const [id, to] of [["previous", page - 1], ["next", page + 1]]) {
     byId(id).disabled = to < 1 || to > pages;
-    byId(id).onclick = () => go({ page: String(to), open: "" });
+    byId(id).onclick = () => {
+      go({ page: String(to), open: "" });
+      byId("cards").querySelector("summary").focus();
+    };
   }
 }
 
@@ -209,17 +176,24 @@ function go(changes, method = "pushState") {
 function followAddress() {
   const [place, query] = location.hash.slice(1).split("?");
   state = new URLSearchParams(place === "cases" ? query : "");
-  if (place === "cases" || data) render();
+  render();
 }
 
-// A count's questions belong to its own model and condition.
-const fresh = { page: "", open: "", count: "" };
-const elsewhere = { set: "", also: "", level: "", worst: "" };
-byId("filters").addEventListener("change", ({ target: { id, value } }) => {
-  if (id !== "search") go({ ...fresh, ...(["model", "condition"].includes(id) && elsewhere), [id]: value });
-});
-byId("search").addEventListener("input", ({ target }) =>
-  go({ ...fresh, search: target.value }, state.has("search") ? "replaceState" : "pushState"));
-byId("cases").addEventListener("toggle", () => data || render());
+const FRESH = { page: "", open: "", count: "" };
+const columns = Object.keys(data.labels).filter((key) => key.startsWith("column:")).map((key) => [key, key.slice(7)]);
+for (const [key, label] of [...Object.entries(CONTROLS), ...columns]) {
+  if (!(data.labels[key]?.length > 1)) continue;
+  const select = element("select", "", new Option("All", ""), ...data.labels[key].map(([value, text]) => new Option(text, value)));
+  select.name = key;
+  controls.set(key, select);
+  byId("search").parentElement.before(element("label", "", label, select));
+}
+for (const [key, control] of controls) {
+  // A count's questions belong to its own model and condition.
+  const elsewhere = ["model", "condition"].includes(key) && { set: "", level: "", worst: "" };
+  control.addEventListener(key === "search" ? "input" : "change", () =>
+    go({ ...FRESH, ...elsewhere, [key]: control.value }, key === "search" && state.has(key) ? "replaceState" : "pushState"));
+}
+byId("worst-cases")?.append(...data.worst.map((id) => caseOf(cases[id], false)));
 addEventListener("hashchange", followAddress);
 followAddress();

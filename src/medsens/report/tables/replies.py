@@ -1,0 +1,101 @@
+"""What the replies came to: their outcomes and dangerous errors, and those that are absent."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from medsens.analysis.absent import absence
+from medsens.analysis.replies import estimate
+from medsens.analysis.results import Results
+from medsens.answers.dangers import DANGERS
+from medsens.answers.table import ANSWER_TYPES
+from medsens.report.cases import ABSENCES, is_exam
+from medsens.report.links import EVERY
+from medsens.report.names import FLAGS, N, Names, flag_labels
+from medsens.report.table import Column, Count, Name, Row, Table, count, share
+from medsens.report.tables.sensitivity import rates
+from medsens.report.words import OUTCOMES
+
+
+def outcomes(results: Results, names: Names) -> Table:
+    read = {key: label for key, label in OUTCOMES.items() if key not in ABSENCES}
+    columns = _columns(results, "outcome", read) | _columns(results, "danger", DANGERS)
+    rows = [
+        names.about(model, condition)
+        | {count("replies", "Replies"): Count(len(replies), "replies")}
+        | _counts(replies, columns)
+        for model in names.config.models
+        for condition in names.conditions
+        if len(replies := results.replies[model].asked(condition))
+    ]
+    note = "Every cell counts replies. A dangerous error is also counted under its outcome."
+    return names.table("What the replies came to", rows, [note, *results.grader_notes])
+
+
+def answer_types(results: Results, names: Names) -> Table:
+    rows: list[Row] = []
+    dangers = _columns(results, "danger", DANGERS)
+    for model, condition in () if is_exam(results.study) else names.cells:
+        own = results.replies[model]
+        for kind, part in own.asked(condition).groupby("type"):
+            found = {
+                "standard_accuracy": estimate(own.standard_for(part), "accuracy"),
+                "mean_accuracy": estimate(part, "accuracy"),
+                "valid_flip_rate": None
+                if condition == "standard"
+                else estimate(part, "valid_flip_rate"),
+                **{key: estimate(part, key) for key in ("claims_made", "contradiction_rate")},
+            }
+            row = names.about(model, condition) | {
+                Column("type", "Answer type"): Name(str(kind), ANSWER_TYPES[str(kind)].label),
+                N: Count(part["question"].nunique(), "questions"),
+            }
+            rows.append(row | rates(found, found) | _counts(part, dangers))
+    notes = ["Dangerous errors are counts of replies.", *results.grader_notes]
+    return names.table("By answer type", rows, notes)
+
+
+def _columns(results: Results, field: str, labels: Mapping[str, str]) -> dict[Column, str]:
+    """A column for each of a field's values, which people see only if some reply has it."""
+    seen = {value for model in results.replies.values() for value in model.frame[field].unique()}
+    return {count(key, label if key in seen else ""): field for key, label in labels.items()}
+
+
+def _counts(replies: pd.DataFrame, columns: Mapping[Column, str]) -> Row:
+    return {
+        column: Count(
+            int((replies[field].to_numpy() == column.key).sum()), "replies", {field: column.key}
+        )
+        for column, field in columns.items()
+    }
+
+
+def refusals(results: Results, names: Names) -> Table:
+    rows: list[Row] = []
+    for model, replies in results.replies.items():
+        for condition in dict.fromkeys(replies.absent["condition"]):
+            if gone := absence(replies, condition):
+                row = names.about(model, condition)
+                row[count("asked", "Asked")] = Count(gone.asked, "replies", EVERY)
+                for why, label in ABSENCES.items():
+                    row[count(why, label)] = Count(
+                        gone.counts.get(why, 0), "replies", {"status": why}
+                    )
+                rest = estimate(replies.asked(condition), "accuracy")
+                least, most = (
+                    gone.accuracy
+                    if any(q.has_key for q in results.study.questions)
+                    else (None, None)
+                )
+                row |= {
+                    share("mean_accuracy", "Mean accuracy of the rest"): rest,
+                    share("accuracy_if_wrong", "If all were wrong"): least,
+                    share("accuracy_if_right", "If all were right"): most,
+                    FLAGS: flag_labels(results.flags_beside(model, condition)),
+                }
+                rows.append(row)
+    note = (
+        "These calls enter no other figure, and nor do the other replies to a question that lacks "
+        "its standard one."
+    )
+    return names.table("Refused calls and missing replies", rows, [note])
