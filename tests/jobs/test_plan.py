@@ -80,7 +80,7 @@ def test_the_clinic_set_brings_its_wordings_and_named_conditions_are_added():
     assert list(conditions_of(config)) == ["standard", "repeat", "voice"]
     assert not (makes_variants(config) or config.curve_models or config.scoring.similarity)
     assert (config.questions, config.called_models) == ("all", ("a/b",))
-    named = {"dataset": "clinic", "perturb": {"conditions": ["pushback"]}}
+    named = {"dataset": "clinic", "perturb": {"conditions": ["pushback", "voice"]}}
     config = planned(load_config(overrides=named))
     assert {"pushback", "voice"} <= set(conditions_of(config)) and not needs_rules(config)
 

@@ -1,6 +1,6 @@
 """Completes a config from the user's files, and checks its names against the layers' tables."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from medsens.conditions import CONDITIONS, check_conditions
@@ -14,7 +14,13 @@ from medsens.questions.named import check_dataset
 from medsens.records import Question, Variant
 from medsens.supplied.frozen import Wording
 from medsens.supplied.replies import read_replies, standard_log
-from medsens.supplied.wordings import as_variants, instruction_of, is_among, read_wordings
+from medsens.supplied.wordings import (
+    as_variants,
+    instruction_of,
+    is_among,
+    read_wordings,
+    shipped_wordings,
+)
 
 
 def planned(config: Config) -> Config:
@@ -60,18 +66,19 @@ def _with_supplied(config: Config) -> Config:
         "built_in": [name for name in tried if name in kinds and name not in own],
     }
     if frozen:
-        _leave_to_the_set(settings, tried, frozen[0])
+        settings.setdefault("instruction", instruction_of(frozen[0]))
+    if frozen or shipped_wordings(config.wordings):
+        _leave_to_the_set(settings, tried or worded)
     return parse_config(settings)
 
 
-def _leave_to_the_set(settings: dict[str, Any], tried: dict[str, None], standard: Wording) -> None:
-    """No condition that a frozen set tried is made again, even where it reached no question."""
+def _leave_to_the_set(settings: dict[str, Any], tried: Collection[str]) -> None:
+    """No condition that a complete set tried is made again, even where it reached no question."""
     perturb, curves = settings["perturb"], settings["curves"]
     perturb["conditions"] = [name for name in perturb["conditions"] if name not in tried]
     perturb["custom"] = {k: v for k, v in perturb.get("custom", {}).items() if k not in tried}
     if "levels" not in tried:
         curves["models"] = curves.get("models") or []
-    settings.setdefault("instruction", instruction_of(standard))
 
 
 def _check_replies_fit(config: Config, in_file: list[str], conditions: dict[str, None]) -> None:
