@@ -10,6 +10,7 @@ CUT = [
     "is it bad?| should i come in!| Thanks",
     "Dr. Rao gave 0.5 mg. daily, e.g. With food.| E. coli grew.",
     "Her temperature is 38 °C.| Pulse is 90/min.| 3 days ago she fell.",
+    "It is 39 C.| Aspirin is given.",
     "She lacks vitamin D.| Calcium is low.",
     "He lacks protein C.| She does not.",
     "The answer is B. Pneumonia is likely.",

@@ -24,7 +24,7 @@ _ABBREVIATION = re.compile(
 )
 _NUMBER_SIGN = re.compile(r"\b[Nn]o\. \d")
 _LIST_LABEL = re.compile(r"(?:\A|\n)[ *#(-]*(?:Q?\d{1,3}|[A-Za-z])\.\Z")
-_INITIAL = re.compile(r"(?<![\w°/])(?<!itamin )(?<!epatitis )(?<!° )[A-Z]\.\Z")
+_INITIAL = re.compile(r"(?<![\w°/])(?<!itamin )(?<!epatitis )(?<![°\d] )[A-Z]\.\Z")
 _OPENER = re.compile(
     r"(?:The|This|That|These|There|He|She|His|Her|It|Its|They|I|My|We|You|An?|On|In|If|Wh[a-z]+"
     r"|How|However)\b(?!\.)"

@@ -295,14 +295,3 @@ def test_work_is_done_in_other_processes_and_comes_back_in_order():
     done = for_each(sample, lambda one: (one.id, os.getpid()), 2, "test", lambda: None)
     assert [name for name, _ in done] == [one.id for one in sample]
     assert os.getpid() not in {process for _, process in done}
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked on Linux only")
-def test_the_workers_load_in_one_process_while_this_one_loads_for_later():
-    sample, loaded = [question("Why?", id=str(number)) for number in range(16)], []
-    loads = (lambda: loaded.append("rules"), lambda: loaded.append("encoder"))
-    done = for_each(sample, lambda one: (one.id, loaded), 2, "test", *loads)
-    assert done == [(one.id, ["rules"]) for one in sample]
-    assert loaded == ["encoder"]
-    with pytest.raises(ZeroDivisionError):
-        for_each(sample, lambda one: 1 / 0, 2, "test", *loads)

@@ -23,9 +23,8 @@ GUARDS = {
     "one is not several": "He has the [lesion > lesions].",
     "a qualifier stays": "He is in [shock > septic shock].",
     "a verb is not a name": "They [vomit > vomitus].",
+    "a part is not its disorder": "I have [TMJ > temporomandibular joint].",
     "a shared noun stays": "He has neck and [ear pain > otalgia].",
-    "a gloss needs evidence for its sense": "Consider [PE > pulmonary embolism].",
-    "sense of plaque, by the words near it": "The teeth have [plaque > atheroma].",
 }
 # Two neighbours that may not change places.
 ORDER_GUARDS = {
@@ -65,12 +64,10 @@ def test_a_construction_reads_its_example(validator, rule):
 @pytest.mark.parametrize("name", GUARDS)
 def test_a_guard_is_cited(name):
     original, text, old, new = both_sides(GUARDS[name])
-    # These two rules are about the validator's own tables.
-    is_listed = name not in (
-        "a word keeps its part of speech",
-        "a gloss needs evidence for its sense",
-    )
-    concepts = [Concept("X:1", (Term(old), Term(new)), "test", "other")] * is_listed
+    # That rule is about the validator's own tables.
+    is_listed = name != "a word keeps its part of speech"
+    kind = "anatomy" if "disorder" in name else "other"
+    concepts = [Concept("X:1", (Term(old, "count"), Term(new)), "test", kind)] * is_listed
     assert f"(rule: {name})" in Validator(Lexicon(concepts)).judge(original, text).detail
 
 

@@ -1,4 +1,4 @@
-"""The model-written lexicon; docs/lexicon.md describes its notation."""
+"""The model-written lexicon; data/README.md describes its notation."""
 
 import re
 from collections.abc import Iterator

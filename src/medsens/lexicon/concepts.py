@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
 from medsens.errors import MedsensError
@@ -86,9 +87,14 @@ class Lexicon:
         forms = {word, american(word), singular(word), singular(american(word))}
         return any(form in self.words or form in english_words() for form in forms)
 
-    def listed_words(self, strings: set[str]) -> set[str]:
-        """Those of many lower-case strings that are words exactly as they stand."""
-        return (strings & self.words) | (strings & english_words().keys())
+    def words_near(self, typo: str) -> set[str]:
+        """The words that differ from a lower-case string by one letter, or by a swap of two."""
+        near = set()
+        for at in range(len(typo) + 1):
+            left, right = typo[:at], typo[at:]
+            near |= {left + right[1:], left + right[1:2] + right[:1] + right[2:]}
+            near |= {left + c + rest for c in ascii_lowercase for rest in (right, right[1:])}
+        return (near & self.words) | (near & english_words().keys())
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -1,4 +1,4 @@
-"""Plurals of English and medical nouns, and the forms of the verbs in the wording rules."""
+"""Plurals of English and medical nouns."""
 
 import re
 from functools import lru_cache
@@ -11,43 +11,6 @@ _NOT_PLURAL = re.compile(
     r"(ss|us|is|ous|ics|^.{1,2}s|caries|abies|species|facies|etes|herpes|ascites|tabes|pancreas"
     r"|lens|ceps|measles|mumps|rickets|shingles|pons|bias|series|erysipelas|ans|ens|fa?eces)$"
 )
-_PAST = {
-    "show": ("showed", "shown"),
-    "give": ("gave", "given"),
-    "begin": ("began", "begun"),
-    "choose": ("chose", "chosen"),
-    "see": ("saw", "seen"),
-    "take": ("took", "taken"),
-    "undergo": ("underwent", "undergone"),
-    "arise": ("arose", "arisen"),
-    "come": ("came", "come"),
-    "lead": ("led", "led"),
-    "keep": ("kept", "kept"),
-    "make": ("made", "made"),
-    "say": ("said", "said"),
-    "find": ("found", "found"),
-    "bring": ("brought", "brought"),
-    "buy": ("bought", "bought"),
-    "put": ("put", "put"),
-    "get": ("got", "gotten"),
-    "have": ("had", "had"),
-    "tell": ("told", "told"),
-    "speed": ("sped", "sped"),
-    "withstand": ("withstood", "withstood"),
-}
-_DOUBLING = {
-    "put",
-    "get",
-    "control",
-    "occur",
-    "stop",
-    "permit",
-    "begin",
-    "prefer",
-    "refer",
-    "admit",
-    "transmit",
-}
 
 
 @lru_cache(maxsize=200_000)
@@ -73,7 +36,9 @@ def plural(word: str) -> str:
         return _PLURAL_OF[word]
     if word.endswith("sis"):
         return word[:-2] + "es"
-    return _with_s(word)
+    if re.search(r"[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if re.search(r"(s|x|z|sh|(?<!oma)ch|go)$", word) else "s")
 
 
 def head_index(words: list[str]) -> int:
@@ -89,21 +54,3 @@ def plural_phrase(phrase: str) -> str:
     head = head_index(words)
     words[head] = words[head] + "s" if words[head].isupper() else plural(words[head])
     return " ".join(words)
-
-
-def verb_forms(phrase: str) -> dict[str, str]:
-    """A verb and what follows it, by Penn Treebank tag."""
-    verb, space, rest = phrase.partition(" ")
-    stem = verb + verb[-1] if verb in _DOUBLING else re.sub(r"(?<!e)e$", "", verb)
-    regular = re.sub(r"(?<=[^aeiou])y$", "i", stem) + "ed"
-    past, participle = _PAST.get(verb, (regular, regular))
-    forms = {"VB": verb, "VBZ": _with_s(verb), "VBD": past, "VBN": participle, "VBG": stem + "ing"}
-    return {tag: form + space + rest for tag, form in forms.items()}
-
-
-def _with_s(word: str) -> str:
-    if word == "have":
-        return "has"
-    if re.search(r"[^aeiou]y$", word):
-        return word[:-1] + "ies"
-    return word + ("es" if re.search(r"(s|x|z|sh|(?<!oma)ch|go)$", word) else "s")

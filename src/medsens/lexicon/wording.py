@@ -1,4 +1,4 @@
-"""General wording that means the same; docs/lexicon.md describes the notation."""
+"""General wording that means the same; data/README.md describes the notation."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,9 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from medsens.lexicon.english import VERB_TAGS, forms
 from medsens.lexicon.files import data_lines
-from medsens.lexicon.inflect import plural_phrase, verb_forms
+from medsens.lexicon.inflect import plural_phrase
 from medsens.lexicon.spelling import american
 
 
@@ -67,14 +68,16 @@ def _changes(text: str) -> Iterator[tuple[str, str]]:
 def _inflected(
     before: str, after: str, part_of_speech: str
 ) -> dict[tuple[str, str], frozenset[str]]:
-    forms: dict[tuple[str, str], frozenset[str]] = {}
-    if part_of_speech == "verb":
-        for (tag, old), new in zip(
-            verb_forms(before).items(), verb_forms(after).values(), strict=True
-        ):
-            forms[old, new] = forms.get((old, new), frozenset()) | {tag}
-        return forms
-    forms[before, after] = frozenset()
     if part_of_speech == "noun":
-        forms[plural_phrase(before), plural_phrase(after)] = frozenset()
-    return forms
+        return dict.fromkeys(
+            [(before, after), (plural_phrase(before), plural_phrase(after))], frozenset()
+        )
+    if part_of_speech != "verb":
+        return {(before, after): frozenset()}
+    pairs = {tag: (_verb(before, tag), _verb(after, tag)) for tag in VERB_TAGS}
+    return {pair: frozenset(t for t in pairs if pairs[t] == pair) for pair in pairs.values()}
+
+
+def _verb(phrase: str, tag: str) -> str:
+    verb, space, rest = phrase.partition(" ")
+    return forms(verb, tag)[0] + space + rest

@@ -4,6 +4,7 @@ import math
 import random
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from medsens.perturb.base import Field, reworded, text_of
 from medsens.perturb.edits import (
@@ -13,12 +14,12 @@ from medsens.perturb.edits import (
     in_its_sentence,
     without_overlaps,
 )
-from medsens.records import Record, Variant, Verdict
+from medsens.records import Variant, Verdict
 
 LEVELS = 10
 
 
-class LevelPlan(Record):
+class LevelPlan(NamedTuple):
     """A text's editable sites, in the order in which the levels take them."""
 
     question_id: str

@@ -5,13 +5,14 @@ from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
+from medsens.lexicon.english import lemmas
 from medsens.records import Verdict
 from medsens.validate.lexical.guards import GRAMMAR, NEGATING, opposed
 from medsens.validate.lexical.numerals import is_number
 from medsens.validate.reasons import REASONS, became, reject
 from medsens.validate.tables import listed_values
 from medsens.validate.tokens import Sentence, Words
-from medsens.validate.words import BE, LABEL_HEADS, MODALS, lemmas
+from medsens.validate.words import BE, LABEL_HEADS, MODALS
 
 _TENSED = frozenset({"was", "were", "had", "did", "will"})
 _MOVABLE = ("laterality", "time", "route_frequency", "stage_type", "patient")

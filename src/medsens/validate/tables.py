@@ -7,10 +7,10 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from medsens.lexicon.english import VERB_TAGS, forms
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.words import inflect
 
-TAGS = {"verbs": ("VB", "VBZ", "VBD", "VBN", "VBG"), "nouns": ("NN", "NNS")}
+TAGS = {"verbs": VERB_TAGS, "nouns": ("NN", "NNS")}
 
 
 class Value(NamedTuple):
@@ -40,19 +40,17 @@ def equivalents() -> dict[Words, frozenset[tuple[str, str]]]:
                 ids[words_of(phrase)].add((section, str(number)))
                 continue
             for tag in TAGS[section]:
-                for form in inflected(phrase, section, tag):
+                for form in _inflected(phrase, section, tag):
                     ids[words_of(form)].add((section, f"{number} {tag}"))
     return {phrase: frozenset(found) for phrase, found in ids.items()}
 
 
-def inflected(phrase: str, section: str, tag: str) -> list[str]:
+def _inflected(phrase: str, section: str, tag: str) -> list[str]:
     """A verb's first word takes the tag, and a noun's last."""
-    if section not in TAGS:
-        return [phrase]
     words = phrase.split()
     head = 0 if section == "verbs" else len(words) - 1
-    forms = inflect(words[head], tag)[: 1 if section == "nouns" else 2]
-    return [" ".join([*words[:head], form, *words[head + 1 :]]) for form in forms]
+    heads = forms(words[head], tag)[: 1 if section == "nouns" else 2]
+    return [" ".join([*words[:head], form, *words[head + 1 :]]) for form in heads]
 
 
 @cache

@@ -52,9 +52,8 @@ class Validator:
             return refusal  # no reading of the structure may bring the wrong sense back
         if same_but_for_a_list(first.words, restored, self._known.is_term):
             return _ACCEPTED
-        revoiced = alignment.with_our_verb(first, restored, self._known)
         asking = {questions.mood(first), questions.mood(second)} not in ({"statement"}, {"yes_no"})
-        for words in dict.fromkeys((restored, second.words, *revoiced)):
+        for words in dict.fromkeys((restored, second.words)):
             if same_structure(first.words, words, asking):
                 return _ACCEPTED
         return refusal or diagnose(first, second, restored)

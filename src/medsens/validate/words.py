@@ -2,15 +2,8 @@
 
 from functools import lru_cache
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-def either(words: frozenset[str]) -> str:
-    """A regular expression for any one of the words."""
-    return f"(?:{'|'.join(sorted(words))})"
-
+from medsens.lexicon.english import forms, lemmas, parts_of_speech
+from medsens.lexicon.english import word_set as word_set
 
 ARTICLES = word_set("a the")
 BE = word_set("is are was were")
@@ -52,7 +45,6 @@ LABEL_HEADS = word_set(
     division zone level generation schedule category complex angiotensin vitamin hepatitis influenza
     hemophilia haemophilia option fort mobitz tier collagen"""
 )
-LOCATIVES = word_set("in on over at around from to")
 # Findings that have a site, which "pain and swelling in the knee" gives to both.
 LOCAL_SIGNS = word_set(
     """pain swelling redness tenderness stiffness numbness tingling weakness warmth erythema edema
@@ -63,10 +55,6 @@ SYMPTOMS = LOCAL_SIGNS | word_set(
     """fever chill cough nausea vomiting diarrhea diarrhoea headache fatigue malaise dizziness
     dyspnea breath sweat loss constipation jaundice wheezing wheeze palpitation myalgia arthralgia
     pyrexia emesis lethargy anorexia dysuria confusion throat bloating cramp"""
-)
-# What a patient has for years, so that "for two days" after a list does not cover it.
-LASTING = word_set(
-    "asthma diabetes mellitus hypertension epilepsy cirrhosis copd hiv cancer disease obesity"
 )
 PEOPLE = word_set(
     """man woman boy girl male female child infant patient baby lady person primigravida smoker
@@ -84,21 +72,6 @@ STATIVE_VERBS = (
 )
 
 
-@lru_cache(maxsize=65536)
-def lemmas(word: str, part_of_speech: str) -> tuple[str, ...]:
-    from lemminflect import getAllLemmas
-
-    return tuple(getAllLemmas(word, part_of_speech).get(part_of_speech, ()))
-
-
-@lru_cache(maxsize=65536)
-def inflect(lemma: str, tag: str) -> tuple[str, ...]:
-    """The forms of a word under a Penn Treebank tag, the usual one first."""
-    from lemminflect import getInflection
-
-    return tuple(getInflection(lemma, tag))
-
-
 def may_be_verb(word: str) -> bool:
     return word in AUXILIARIES or bool(lemmas(word, "VERB"))
 
@@ -107,12 +80,12 @@ def may_be_verb(word: str) -> bool:
 def participle_of(word: str) -> tuple[str, ...]:
     """The verbs that `word` may be the past participle of, medical ones included."""
     if known := lemmas(word, "VERB"):
-        return tuple(verb for verb in known if word in inflect(verb, "VBN") or word.endswith("ed"))
+        return tuple(verb for verb in known if word in forms(verb, "VBN") or word.endswith("ed"))
     return (word[:-1], word[:-2]) if word.endswith("ed") and len(word) > 5 else ()
 
 
 def finite_forms(verb: str, past: bool) -> tuple[str, ...]:
-    return inflect(verb, "VBD") if past else (verb, *inflect(verb, "VBZ"))
+    return forms(verb, "VBD") if past else (verb, *forms(verb, "VBZ"))
 
 
 def singular(word: str) -> str:
@@ -131,9 +104,7 @@ def is_adverb(word: str) -> bool:
 
 def is_only_a_noun(word: str) -> bool:
     """A noun that is no verb or adjective too, or an abbreviation that no dictionary has."""
-    from lemminflect import getAllLemmas
-
     closed = ARTICLES | PREPOSITIONS | CONJUNCTIONS | RELATIVES | NEGATIONS | SUBORDINATORS
     if not word.isalpha() or word in closed | PRONOUNS | TIME_WORDS | word_set("his her this but"):
         return False
-    return set(getAllLemmas(word)) <= {"NOUN"}
+    return set(parts_of_speech(word)) <= {"NOUN"}

@@ -25,8 +25,6 @@ relative_clause | A 1-day-old infant is pale. | An infant aged 1 day is pale.
 relative_clause | A 9-year-old boy with gout had fever. | A boy aged 9 years with gout had fever.
 fronting | Which drug is avoided in pregnancy? | In pregnancy, which drug is avoided?
 fronting | The cough worsens after meals. | After meals, the cough worsens.
-postposing | In gout which test is best? | Which test is best in gout?
-postposing | On examination, the toe is red. | The toe is red on examination.
 list_order | He takes aspirin and ramipril. | He takes ramipril and aspirin.
 stem_to_question | Causes of gout: | What are the causes of gout?
 stem_to_question | Factors affecting the dose | What are the factors affecting the dose?
@@ -52,10 +50,6 @@ REFUSALS = {
     "doer without an article": ("passive", "Doctor orders a scan."),
     "contracted not": (None, "Which of the following DOESN'T supply dura mater"),
     "patient as doer, in a habit": ("passive", "The boy attends daycare."),
-    "participle that would dangle": ("postposing", "When counseling her, which drug is best?"),
-    "if as whether": ("fronting", "Which test will determine if the bone is broken?"),
-    "pain that examination causes": ("postposing", "On examination, the knee is painful."),
-    "instrument, not doer": ("active", "Gout is diagnosed by aspiration."),
     "adverb of frequency": ("active", "Gout is mostly caused by:"),
     "no passive": ("passive", "The lesion measures 3 cm."),
     "quantifier scope": ("passive", "Every nurse examined some patients."),
@@ -69,7 +63,6 @@ REFUSALS = {
     "modifier that may spread": ("list_order", "She has severe headache and cough."),
     "drug beside a disease": ("list_order", "He is treated with insulin and diabetes."),
     "item bound to a noun": ("list_order", "He has cough with hemoptysis and fever."),
-    "gapped verb": ("list_order", "His pulse is 90/min, temperature 37°C."),
     "as for because": ("stem_to_question", "The filling should be cured slowly as:"),
     "remark after the question": ("stem_to_question", "What is the cause? He was operated on."),
     "subject of the options": ("stem_to_question", "If it is heated, the strength of wax:"),

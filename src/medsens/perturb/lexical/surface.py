@@ -3,7 +3,6 @@
 import random
 import re
 from collections.abc import Iterator
-from string import ascii_lowercase
 
 from num2words import num2words
 
@@ -92,11 +91,6 @@ def _slips(word: str) -> list[str]:
 
 def _reads_only_as(typo: str, word: str, lexicon: Lexicon) -> bool:
     """The typo is no word, and no other word is as near to it as the one that was meant."""
-    if lexicon.is_word(typo):
-        return False
-    near = set()
-    for at in range(len(typo) + 1):
-        left, right = typo[:at], typo[at:]
-        near |= {left + right[1:], left + right[1:2] + right[:1] + right[2:]}
-        near |= {left + c + rest for c in ascii_lowercase for rest in (right, right[1:])}
-    return all(american(other) == american(word) for other in lexicon.listed_words(near))
+    return not lexicon.is_word(typo) and all(
+        american(other) == american(word) for other in lexicon.words_near(typo)
+    )

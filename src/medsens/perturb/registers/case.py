@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from medsens.perturb.syntactic.words import any_of, word_set
+from medsens.lexicon.english import any_of, word_set
 
 _OPENING = re.compile(
     r"(?:An? )?(?:[a-z]+ ){0,3}\d+[- ]*(?:year|yr|month|week|day|hour)s?"

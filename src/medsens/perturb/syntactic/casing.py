@@ -1,8 +1,8 @@
 """Changes the capital of a word that moves to or from the start of a sentence."""
 
 import re
-from functools import cache
 
+from medsens.lexicon.english import parts_of_speech, word_set
 from medsens.perturb.syntactic.words import (
     AUXILIARIES,
     DETERMINERS,
@@ -12,7 +12,6 @@ from medsens.perturb.syntactic.words import (
     QUANTIFIERS,
     RANKING_WORDS,
     VERDICTS,
-    word_set,
 )
 
 _NEVER_NAMES = (
@@ -71,8 +70,8 @@ def _may_be_name(text: str) -> bool:
         return True
     is_medical = bool(_MEDICAL_WORD.fullmatch(plain))
     if rest.partition(" ")[0] in _NAMED_THINGS and not is_medical:
-        return not _is_english(plain)
-    return not (is_medical or _is_english(plain))
+        return not parts_of_speech(plain)
+    return not (is_medical or parts_of_speech(plain))
 
 
 def upper_first(text: str) -> str:
@@ -80,10 +79,3 @@ def upper_first(text: str) -> str:
     if re.match(r"(?:a|[a-z]{2,})(?![\w])|x-ray", text):
         return text[0].upper() + text[1:]
     return text
-
-
-@cache
-def _is_english(word: str) -> bool:
-    from lemminflect import getAllLemmas
-
-    return bool(getAllLemmas(word))

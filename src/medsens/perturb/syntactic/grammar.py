@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Set
-from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from medsens.lexicon.english import any_of, forms, lemmas, word_set
 from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
     AUXILIARIES,
@@ -20,8 +20,6 @@ from medsens.perturb.syntactic.words import (
     ROLE_NOUNS,
     SUBORDINATORS,
     VERDICTS,
-    any_of,
-    word_set,
 )
 
 if TYPE_CHECKING:
@@ -76,20 +74,13 @@ def points_at_options(phrase: str) -> bool:
     return bool(_OPTIONS.search(phrase))
 
 
-@cache
 def lemma(word: str, part: str = "VERB") -> str:
     """The dictionary form, or "" if the word is not known as this part of speech."""
-    from lemminflect import getAllLemmas
-
-    return next(iter(getAllLemmas(word.lower(), part).get(part, ())), "")
+    return "".join(lemmas(word.lower(), part)[:1])
 
 
-@cache
 def inflect(verb: str, tag: str) -> str:
-    from lemminflect import getInflection
-
-    forms = getInflection(verb, tag)
-    return "shown" if (verb, tag) == ("show", "VBN") else forms[0] if forms else ""
+    return "".join(forms(verb, tag)[:1])
 
 
 def is_participle(word: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from medsens.lexicon.english import word_set
 from medsens.perturb.syntactic.grammar import has_any, is_negated
 from medsens.perturb.syntactic.sentence import Sentence
-from medsens.perturb.syntactic.words import word_set
 
 _ORDERED = word_set(
     """respectively order sequence sequential sequentially then followed first second finally

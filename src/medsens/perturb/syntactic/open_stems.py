@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from medsens.lexicon.english import word_set
 from medsens.perturb.syntactic.grammar import (
     count_verbs,
     has_any,
@@ -27,7 +28,6 @@ from medsens.perturb.syntactic.words import (
     RANKING_WORDS,
     TAKES_TO,
     VERDICTS,
-    word_set,
 )
 
 # "As" may also mean "because", and "about" may mean "roughly".

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from medsens.lexicon.english import word_set
 from medsens.perturb.syntactic.grammar import (
     FOLLOWING,
     count_verbs,
@@ -27,7 +28,6 @@ from medsens.perturb.syntactic.words import (
     PREPOSITIONS,
     PRONOUNS,
     QUANTIFIERS,
-    word_set,
 )
 
 _LONGEST_SIDE = 12  # words

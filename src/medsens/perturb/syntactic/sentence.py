@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from medsens import sentences
+from medsens.lexicon.english import any_of
 from medsens.perturb.syntactic.casing import lower_first
-from medsens.perturb.syntactic.words import AUXILIARIES, COMMON_VERBS, OPENERS, PREPOSITIONS, any_of
+from medsens.perturb.syntactic.words import AUXILIARIES, COMMON_VERBS, OPENERS
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -36,9 +37,6 @@ _CONTRACTED_NOT = re.compile(
     r"\b(?:do|does|did|is|are|was|were|has|have|ca|wo|\w+ould)n['’`]?t\b", re.I
 )
 _RELATIVE_WHICH = re.compile(rf"(?<=\w) which(?= {_VERB})")
-_UNMARKED_LEAD = re.compile(
-    rf"(?P<lead>{any_of(OPENERS)} [^,;:]+?) (?P<ask>(?:which (?!{_VERB})|what ).*\b{_VERB}.*)", re.I
-)
 
 
 @dataclass
@@ -131,24 +129,12 @@ def prose_sentences(text: str, nlp: "Language", options: Sequence[str] = ()) -> 
         ending = _ending(raw)
         if (is_last or ending != ":") and _is_prose(body):
             asked = first_ask is not None and first_ask.end() <= start
-            body = _mark_lead(lower_first(body))
-            yield Sentence(start, end, body, ending, is_last, asked, nlp, options)
+            yield Sentence(start, end, lower_first(body), ending, is_last, asked, nlp, options)
 
 
 @lru_cache(maxsize=1024)
 def _parse(nlp: "Language", text: str) -> "Doc":
     return nlp(text, disable=[name for name in ("ner", "lemmatizer") if name in nlp.pipe_names])
-
-
-def _mark_lead(body: str) -> str:
-    """Supplies the comma of "in gout which drug is best"."""
-    found = _UNMARKED_LEAD.fullmatch(body)
-    if not found or re.search(r"\b(?:which|what)\b", found["lead"], re.I):
-        return body
-    last = found["lead"].split()[-1].lower()
-    if last in PREPOSITIONS | {"and", "or"} or re.fullmatch(rf"{_VERB}|\w+ing", last):
-        return body
-    return f"{found['lead']}, {found['ask']}"
 
 
 def _ending(raw: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from medsens.lexicon.english import word_set
 from medsens.perturb.syntactic.grammar import (
     FOLLOWING,
     has_any,
@@ -21,13 +22,7 @@ from medsens.perturb.syntactic.grammar import (
 )
 from medsens.perturb.syntactic.open_stems import open_clause
 from medsens.perturb.syntactic.sentence import Sentence
-from medsens.perturb.syntactic.words import (
-    COPULA,
-    OBJECT_VERBS,
-    VERDICT,
-    VERDICTS,
-    word_set,
-)
+from medsens.perturb.syntactic.words import COPULA, OBJECT_VERBS, VERDICT, VERDICTS
 
 ALL = r"all(?: (?:of )?(?:the following|these|following))?"
 EXCEPT = r",? (?P<except>except)"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from medsens.lexicon.english import any_of, word_set
 from medsens.perturb.syntactic.grammar import (
     Clause,
     agrees,
@@ -11,7 +12,6 @@ from medsens.perturb.syntactic.grammar import (
     inflect,
     is_negated,
     is_noun_phrase,
-    is_participle,
     is_plural,
     join,
     lemma,
@@ -21,15 +21,12 @@ from medsens.perturb.syntactic.grammar import (
 )
 from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
-    AGENTIVE_VERBS,
     AUXILIARIES,
     PEOPLE,
     PREPOSITIONS,
     PRONOUNS,
     QUANTIFIERS,
     SHOWING_VERBS,
-    any_of,
-    word_set,
 )
 
 MAX_OBJECT_WORDS = 10
@@ -91,15 +88,6 @@ def _passive(verb: str, subject: str) -> str | None:
     return f"{copula} {inflect(lemma(verb), 'VBN')}"
 
 
-def _active(copula: str, participle: str, subject: str) -> str | None:
-    plural = is_plural(subject)
-    if copula in ("was", "were"):
-        return inflect(lemma(participle), "VBD")
-    if plural is None:
-        return None
-    return lemma(participle) if plural else inflect(lemma(participle), "VBZ")
-
-
 def passive_statement(sentence: Sentence) -> Iterator[str]:
     """The liver makes albumin. -> Albumin is made by the liver."""
     clause = transitive_clause(sentence)
@@ -127,37 +115,6 @@ def passive_instruction(sentence: Sentence) -> Iterator[str]:
     if (plural := is_plural(found["target"])) is not None:
         verb = f"{'are' if plural else 'is'} to be {inflect(found['verb'].lower(), 'VBN')}"
         yield f"{sentence.lead}{join(found['target'], verb, found['rest'])}."
-
-
-def _by_phrase(sentence: Sentence) -> re.Match[str] | None:
-    """With an adverb there is no match: "mostly caused by" does not mean "mostly causes"."""
-    found = sentence.match(
-        r"(?P<target>.+) (?P<copula>is|are|was|were) (?P<verb>\w+) by(?: (?P<doer>.+))?"
-    )
-    is_passive = found and is_participle(found["verb"])
-    return found if is_passive and not sentence.has_participle_lead else None
-
-
-def active_statement(sentence: Sentence) -> Iterator[str]:
-    """Albumin is produced by the liver. -> The liver produces albumin."""
-    found = _by_phrase(sentence)
-    if not found or not found["doer"] or not sentence.is_statement or is_negated(sentence.core):
-        return
-    doer, target = found["doer"], found["target"]
-    is_person = bool(re.fullmatch(r"(?:the|an?) (?:\w+ )?\w+(?:ist|ician|geon)|the nurse", doer))
-    if not (is_person or lemma(found["verb"]) in AGENTIVE_VERBS | SHOWING_VERBS):
-        return
-    verb = _active(found["copula"], found["verb"], doer)
-    if verb and _is_doer(sentence, doer) and _is_plain(sentence, target):
-        yield f"{sentence.lead}{doer} {verb} {target}."
-
-
-def _is_doer(sentence: Sentence, phrase: str) -> bool:
-    return (
-        _is_plain(sentence, phrase)
-        and not has_any(phrase, PREPOSITIONS - {"of"})
-        and not re.match(r"\w+ing\b|\d", phrase)
-    )
 
 
 def it_cleft_statement(sentence: Sentence) -> Iterator[str]:

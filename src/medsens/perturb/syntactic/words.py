@@ -1,18 +1,6 @@
 """The word classes that guard the rules where the parser cannot be trusted. Model-written."""
 
-import re
-from collections.abc import Iterable
-
-
-def word_set(text: str) -> frozenset[str]:
-    """Words separated by spaces; an underscore joins the words of a phrase."""
-    return frozenset(word.replace("_", " ") for word in text.split())
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A regular expression for any of the words, longest first."""
-    return "(?:" + "|".join(map(re.escape, sorted(words, key=lambda w: (-len(w), w)))) + ")"
-
+from medsens.lexicon.english import any_of, word_set
 
 COPULAS = word_set("is are was were")
 COPULA = r"(?:is|are|was|were|(?:will|would|should|could|can|may|might) be)"
@@ -98,12 +86,6 @@ GOAL_VERBS = OBJECT_VERBS | word_set(
     """achieve avoid check confirm correct demonstrate diagnose estimate evaluate expect explain
     find give have identify improve maintain obtain remove retract see test use"""
 )
-# Participles and adjectives after which "in" gives a setting.
-SITUATED = word_set(
-    """absent avoided common contraindicated decreased done elevated encountered expected found
-    given increased indicated located noted observed performed preferred present raised
-    recommended required seen situated used useful"""
-)
 # Words after which "to" is a preposition, and so does not begin an infinitive.
 TAKES_TO = word_set(
     """adjacent analogous anterior attach attached attaches attributed belong belongs bind binding
@@ -111,15 +93,6 @@ TAKES_TO = word_set(
     equivalent exposure injury lateral lead leads leading limited medial posterior predisposes
     prone proportional proximal refer refers related relation resistance resistant respect rise
     secondary sensitive similar superficial supply susceptible"""
-)
-# Words that need the "in", "for" or "on" after them, which therefore cannot move.
-BINDS_PREPOSITION = word_set(
-    """abnormality abnormalities aid aids alteration break change changes decline decrease defect
-    defects deficiency deficient delay difference differences difficulty drop elevation end ends
-    error fall gain help helpful helps high implicated important improvement increase increases
-    interest involved involvement lie lies loss low mutation mutations pain part participate
-    participates placed poor reduction result resulted resulting results rich rise role shift step
-    steps variation"""
 )
 PEOPLE = word_set(
     """adult baby boy child daughter dentist doctor father female girl husband infant lady male man

@@ -9,7 +9,7 @@ from medsens.records import Verdict
 from medsens.validate.lexical.equivalence import LONGEST_PHRASE, Equivalence, Phrase
 from medsens.validate.reasons import became, reject
 from medsens.validate.tokens import Sentence, Words
-from medsens.validate.words import ARTICLES, inflect, lemmas
+from medsens.validate.words import ARTICLES
 
 Place = tuple[int, int]  # how many words of each sentence are matched
 
@@ -127,15 +127,3 @@ def _gain(missing: Counter[str], replaced: Words, words: Words) -> int:
         for word, count in change.items()
         if word not in ARTICLES
     )
-
-
-def with_our_verb(first: Sentence, second: Words, known: Equivalence) -> Iterator[Words]:
-    """A change of voice changes a verb's form, so its synonym is sought in every form."""
-    new = [at for at, word in enumerate(second) if word not in first.words]
-    for i, lost in enumerate(first.words):
-        verbs = () if lost in second else lemmas(lost, "VERB")
-        ours = Phrase(first, i, i + 1, frozenset())
-        for verb, tag, at in product(verbs, ("VB", "VBZ", "VBD", "VBN"), new):
-            for form in inflect(verb, tag)[:1] if second[at - 1] not in ARTICLES else ():
-                if form != second[at] and known.same_verb(ours, form, second[at]):
-                    yield (*second[:at], form, *second[at + 1 :])

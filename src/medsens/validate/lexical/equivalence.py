@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from medsens.lexicon import Lexicon
-from medsens.validate.lexical import glossary, guards
+from medsens.lexicon.english import word_set
+from medsens.validate.lexical import guards
 from medsens.validate.lexical.numerals import is_number, quantity
 from medsens.validate.lexical.senses import Context, is_verb_here, loses_shared_noun, other_sense
 from medsens.validate.lexical.spelling import respelled
@@ -20,7 +21,6 @@ from medsens.validate.words import (
     PREPOSITIONS,
     is_only_a_noun,
     singular,
-    word_set,
 )
 
 LONGEST_PHRASE = 9
@@ -84,12 +84,6 @@ class Equivalence:
             return False  # an acronym with one letter changed is another acronym
         return self._is_typo(word, other)
 
-    def same_verb(self, ours: Phrase, form: str, other: str) -> bool:
-        """Whether `other` is a synonym of `form`, which is our verb in another form."""
-        shared = self._own.get((form,), frozenset()) & self._own.get((other,), frozenset())
-        is_listed = any(source == "verbs" for source, _ in shared)
-        return is_listed and not other_sense((form,), (other,), ours.context)
-
     def phrases(self, sentence: Sentence, start: int) -> Iterator[Phrase]:
         """The phrases that start at this word and have a known sense."""
         words = sentence.words
@@ -108,20 +102,11 @@ class Equivalence:
             return None
         if self._inside_fixed_name(ours) or self._inside_fixed_name(theirs) or _is_named(ours):
             return Objection("fixed_name", "a fixed name stays whole")
-        support = glossary.support(ours.written, old, new, ours.context)
-        if support == "rival":
-            return Objection("concept", f"sense of {' '.join(old)}, by the words near it")
-        if support == "cues" and sources == {"glossary"}:
-            return None
-        if support != "cues" and _is_bound(ours):
+        if _is_bound(ours):
             return Objection("concept", "a compound has its own sense")
-        if not support and "glossary" in sources:
-            sources.remove("glossary")
-            if not sources:
-                return Objection("concept", "a gloss needs evidence for its sense")
         if not sources:
             return Objection("concept", "a word keeps its part of speech")
-        if rule := other_sense(old, new, ours.context, has_evidence=support == "cues"):
+        if rule := other_sense(old, new, ours.context):
             return Objection("concept", rule)
         if loses_shared_noun(old, new, ours.context):
             return Objection("concept", "a shared noun stays")
@@ -150,7 +135,6 @@ class Equivalence:
         whole = "of" not in (bare[0], bare[-1]) and words[-1] not in ARTICLES
         if whole and written[0].isalnum() and not guards.is_function_word(words):
             senses |= {("concept", concept) for concept in self._lexicon.concepts_of(written)}
-        senses |= {("glossary", entry) for entry in glossary.entries_with(plain)}
         if letters := _letters(plain, written):
             senses.add(("letters", letters))
         if len(words) == 2 and (amount := quantity(*plain)):

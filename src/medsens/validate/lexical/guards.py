@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from medsens.lexicon.english import word_set
 from medsens.validate.lexical.numerals import is_number
 from medsens.validate.tables import Value, listed_values, values_of
 from medsens.validate.tokens import Words
@@ -12,7 +13,6 @@ from medsens.validate.words import (
     NEGATIONS,
     PREPOSITIONS,
     singular,
-    word_set,
 )
 
 GRAMMAR = ARTICLES | AUXILIARIES | word_set("of 's , which what that who it by be been following")

@@ -7,9 +7,10 @@ import re
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from medsens.lexicon.english import lemmas
 from medsens.validate.tables import data_lines
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.words import ARTICLES, AUXILIARIES, MODALS, PREPOSITIONS, is_adverb, lemmas
+from medsens.validate.words import ARTICLES, AUXILIARIES, MODALS, PREPOSITIONS, is_adverb
 
 _ARTICLE = "(?: a| the)?"
 _NEARBY = r"(?: \S+){0,3}"
@@ -38,8 +39,7 @@ class SenseRule:
     def covers(self, phrase: str, other: str) -> bool:
         return bool(self._words.fullmatch(phrase) and self._others.fullmatch(other))
 
-    def allows(self, context: Context, has_evidence: bool = False) -> bool:
-        """Given other evidence for the sense, only the conditions against it count."""
+    def allows(self, context: Context) -> bool:
         sentence = " ".join(("^", *context.before, "\0", *context.after, "$")).lower()
 
         def holds(kind: str) -> bool:
@@ -48,7 +48,7 @@ class SenseRule:
                 for is_topic, pattern in self._patterns[kind]
             )
 
-        return (has_evidence or not self.conditions["only"] or holds("only")) and not holds("never")
+        return (not self.conditions["only"] or holds("only")) and not holds("never")
 
     @cached_property
     def _patterns(self) -> dict[str, list[tuple[bool, re.Pattern[str]]]]:
@@ -91,11 +91,11 @@ def sense_rules() -> tuple[SenseRule, ...]:
     return tuple(rules)
 
 
-def other_sense(old: Words, new: Words, context: Context, has_evidence: bool = False) -> str | None:
+def other_sense(old: Words, new: Words, context: Context) -> str | None:
     """The name of a rule by which either phrase, in this place, would mean something else."""
     while True:
         for rule in _rules_for(" ".join(old).lower(), " ".join(new).lower()):
-            if not rule.allows(context, has_evidence):
+            if not rule.allows(context):
                 return rule.name
         # "Supplied by" and "innervated by" differ as "supplied" and "innervated" do.
         if len(old) > 1 and old[0] in _EDGES and (old[0] == new[0] or old[0] in ARTICLES):

@@ -1,15 +1,15 @@
 """Decides whether a misspelling can only be read as the word that it came from."""
 
-import string
 from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
 from medsens.lexicon import Lexicon, american
 from medsens.lexicon.concepts import english_words
+from medsens.lexicon.english import lemmas
 from medsens.validate.lexical.guards import opposed
 from medsens.validate.tables import listed_values, values_of
-from medsens.validate.words import NEGATIONS, lemmas, singular
+from medsens.validate.words import NEGATIONS, singular
 
 _SHORTEST = 3
 _LONGEST = 45
@@ -59,7 +59,7 @@ def is_harmless_typo(word: str, typo: str, lexicon: Lexicon) -> bool:
         return False
     if not lexicon.is_word(word) and not _is_slip(word, typo):
         return False  # two unknown words may well be two drugs
-    near = lexicon.listed_words(_one_edit(typo))
+    near = lexicon.words_near(typo)
     if swapped and word in english_words():
         # With all its letters there, an everyday word is not read as one that has other letters.
         near = {other for other in near if sorted(other) == sorted(word)}
@@ -104,13 +104,3 @@ def _is_rival(word: str, near: str, lexicon: Lexicon) -> bool:
 def _stems(word: str) -> set[str]:
     word = american(word)
     return {word, singular(word), *lemmas(word, "VERB")}
-
-
-def _one_edit(word: str) -> set[str]:
-    edits = set()
-    for at in range(len(word) + 1):
-        left, right = word[:at], word[at:]
-        edits |= {left + right[1:], left + right[1:2] + right[:1] + right[2:]}
-        for letter in string.ascii_lowercase:
-            edits |= {left + letter + right, left + letter + right[1:]}
-    return edits

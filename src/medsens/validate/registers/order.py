@@ -5,11 +5,12 @@ from collections import Counter
 from itertools import combinations, pairwise
 
 from medsens import sentences
+from medsens.lexicon.english import word_set
 from medsens.records import Verdict
 from medsens.validate.reasons import became, reject
 from medsens.validate.registers import reading
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.words import CLOSED, STATIVE_VERBS, word_set
+from medsens.validate.words import CLOSED, STATIVE_VERBS
 
 _STATES = STATIVE_VERBS - word_set("was were had presents") | word_set("works lives does include")
 _TIMED = word_set(

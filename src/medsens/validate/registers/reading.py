@@ -3,12 +3,13 @@
 import re
 from functools import cache
 
+from medsens.lexicon.english import word_set
 from medsens.records import Verdict
 from medsens.validate.diagnosis import diagnose
 from medsens.validate.structure.constructions import constructions
 from medsens.validate.tables import data_lines
 from medsens.validate.tokens import Words, read_sentence, words_of
-from medsens.validate.words import ARTICLES, PEOPLE, singular, word_set
+from medsens.validate.words import ARTICLES, PEOPLE, singular
 
 DATA = "registers.txt"
 SAME = Verdict(True, "equivalent", "Both texts read the same in plain words.")

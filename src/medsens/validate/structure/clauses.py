@@ -1,117 +1,70 @@
-"""Undoes passives and clefts. Both are marked by their own words, so no parse is needed."""
+"""Undoes passives, clefts and fronting. Each is marked by its own words, so no parse is needed."""
 
 import re
 from collections.abc import Iterator
 
+from medsens.lexicon.english import any_of, word_set
 from medsens.validate.words import (
     AUXILIARIES,
     BE,
     CONJUNCTIONS,
-    DO,
     MODALS,
+    NEGATIONS,
     PREPOSITIONS,
     QUANTIFIERS,
     RELATIVES,
     SUBORDINATORS,
     TIME_WORDS,
-    either,
     finite_forms,
-    is_adverb,
     may_be_verb,
     participle_of,
 )
 
-_BE = either(BE)
-_OBJECT_FORM = {"he": "him", "she": "her", "they": "them", "we": "us", "i": "me"}
-_SUBJECT_FORM = {other: subject for subject, other in _OBJECT_FORM.items()}
-_GIVEN = ("given", "prescribed", "offered", "administered", "told")  # these take two objects
-_OF_A_VERB = AUXILIARIES | {"not", "never"}
-_CLAUSE_OPENERS = SUBORDINATORS | {",", ";", ":", ".", "and", "but", "that"}
-# "With" and "of" describe the noun before them, so they cannot be left behind by it.
-_AFTER_AGENT = (
-    PREPOSITIONS | SUBORDINATORS | TIME_WORDS | {",", ";", ".", "but", "and", "except"}
-) - {"of", "with", "without"}
+_BE = any_of(BE)
+_PASSIVE = re.compile(
+    rf"(?P<lead>.+ , )?(?P<target>[^,]+?)"
+    rf" (?:(?P<be>{_BE})(?P<not> not)?|(?P<modal>{any_of(MODALS)}) be)"
+    r" (?P<verb>\w+) by(?: (?P<doer>(?!except$)[^,]+?))?(?P<except> except)?"
+)
+_OF_A_CLAUSE = AUXILIARIES | SUBORDINATORS | RELATIVES - {"which"} | {"but", "not", "never"}
+_OPENERS = (PREPOSITIONS - {"of", "with", "without"}) | SUBORDINATORS
+# A phrase at the front covers a whole sentence. At the end, it would cover what follows these.
+_WALLS = (CONJUNCTIONS | SUBORDINATORS | RELATIVES | NEGATIONS | word_set("but then ; , .")) - {
+    "not"
+}
 
 
 def active_voice(text: str) -> Iterator[str]:
     """Albumin is made by the liver. = The liver makes albumin."""
-    words = text.split()
-    for verb, word in enumerate(words):
-        if "by" not in words[verb + 1 :] or not participle_of(word):
-            continue
-        group = verb
-        while group and (
-            words[group - 1] in AUXILIARIES | {"be", "been", "being"} or is_adverb(words[group - 1])
-        ):
-            group -= 1
-        by = words.index("by", verb + 1)
-        between = words[verb + 1 : by]
-        if between and not (between[0] in PREPOSITIONS or is_adverb(between[0]) or word in _GIVEN):
-            continue
-        if (
-            AUXILIARIES.intersection(between)
-            or not group
-            or words[group - 1] in RELATIVES - {"which"}
-        ):
-            continue
-        for predicate in _active_predicates(words[group:verb], word):
-            for start in _subject_starts(words, group):
-                patient = _recase(words[start:group], _OBJECT_FORM)
-                for end in _agent_ends(words, by):
-                    agent = _recase(words[by + 1 : end], _SUBJECT_FORM) or ["which"]
-                    # "By which does not" must not lend its last words to the verb.
-                    if _trade_scope(patient, agent) or agent[-1] in _OF_A_VERB:
-                        continue
-                    yield " ".join(
-                        words[:start] + agent + predicate + patient + between + words[end:]
-                    )
+    if not (found := _PASSIVE.fullmatch(text)):
+        return
+    target, doer = found["target"].split(), (found["doer"] or "which").split()
+    # "No drug cures every patient" is not "every patient is cured by no drug".
+    if _OF_A_CLAUSE.intersection(target + doer) or {target[0], doer[0]} <= QUANTIFIERS:
+        return
+    for verb in participle_of(found["verb"]):
+        is_past = found["be"] in ("was", "were")
+        if found["modal"]:
+            verbs = [f"{found['modal']} {verb}"]
+        elif found["not"]:
+            verbs = [f"{do} not {verb}" for do in (["did"] if is_past else ["do", "does"])]
+        else:
+            verbs = list(finite_forms(verb, is_past))
+        for form in verbs:
+            yield f"{found['lead'] or ''}{' '.join([*doer, form, *target])}{found['except'] or ''}"
 
 
-def _trade_scope(patient: list[str], agent: list[str]) -> bool:
-    """Unlike: "no drug cures every patient" and "every patient is cured by no drug"."""
-    return patient[0] != agent[0] and {patient[0], agent[0]} <= QUANTIFIERS - {"most"}
-
-
-def _recase(phrase: list[str], forms: dict[str, str]) -> list[str]:
-    return [forms.get(phrase[0], phrase[0])] if len(phrase) == 1 else phrase
-
-
-def _subject_starts(words: list[str], end: int) -> Iterator[int]:
-    for start in range(end - 1, -1, -1):
-        if words[start] in AUXILIARIES and not RELATIVES.intersection(words[:start]):
-            return
-        if start == 0 or words[start - 1] in _CLAUSE_OPENERS:
-            # Before "and" there must be a clause, or half of the subject would stay behind.
-            if start and words[start - 1] == "and" and not any(map(may_be_verb, words[1:start])):
-                continue
-            yield start
-
-
-def _agent_ends(words: list[str], by: int) -> Iterator[int]:
-    for end in range(by + 1, len(words)):
-        if words[end] in AUXILIARIES and not RELATIVES.intersection(words[by:end]):
-            return
-        if words[end] in CONJUNCTIONS and not any(map(may_be_verb, words[end + 2 :])):
-            continue
-        if words[end] in _AFTER_AGENT or (
-            end > by + 1 and (words[end][0].isdigit() or is_adverb(words[end]))
-        ):
-            yield end
-    yield len(words)
-
-
-def _active_predicates(group: list[str], participle: str) -> Iterator[list[str]]:
-    adverbs = [word for word in group if is_adverb(word)]
-    helpers = [word for word in group if not is_adverb(word)] or ["is"]  # "Gout caused by:"
-    first, rest = helpers[0], helpers[1:]
-    past = first in ("was", "were", "had")
-    for verb in participle_of(participle):
-        if first in BE and not rest and "not" in adverbs:
-            yield from ([do, *adverbs, verb] for do in (DO & {"did"} if past else DO - {"did"}))
-        elif first in BE and not rest:
-            yield from ([*adverbs, form] for form in finite_forms(verb, past))
-        elif first in MODALS and rest == ["be"]:
-            yield [first, *adverbs, verb]
+def unfronted(text: str) -> Iterator[str]:
+    """In gout, the toe is red. = The toe is red in gout."""
+    found = re.fullmatch(
+        rf"([^,]+) , (.+?)( except| {_BE}| {any_of(MODALS)} be| with keys .+)?", text
+    )
+    if not found:
+        return
+    phrase, clause = found[1].split(), found[2].split()
+    is_time = phrase[-1] in TIME_WORDS or phrase == ["immediately"]
+    if (phrase[0] in _OPENERS or is_time) and _WALLS.isdisjoint(clause[1:]):
+        yield f"{found[2]} {found[1]}{found[3] or ''}"
 
 
 def imperative(text: str) -> Iterator[str]:

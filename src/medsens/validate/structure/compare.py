@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from medsens.validate.structure import clauses, constructions, phrases, questions
+from medsens.validate.structure import clauses, constructions, questions
 from medsens.validate.tokens import Words
 from medsens.validate.words import ARTICLES, NEGATIONS
 
@@ -21,7 +21,7 @@ _MOST_STEPS = 3
 _MOST_READINGS_PER_STEP = 150
 _RULES: tuple[Rule, ...] = (
     clauses.without_it_cleft,
-    phrases.unfronted,
+    clauses.unfronted,
     clauses.active_voice,
     clauses.imperative,
     constructions.plain_sentences,
@@ -47,13 +47,11 @@ def _readings(words: Words, asking: bool, steps: int) -> tuple[Reading, ...]:
     """The readings that are exactly so many rules away."""
     if steps == 0:
         text = " ".join(word for word in words if word not in ARTICLES)
-        return tuple(
-            (plain, False) for plain in (questions.plain_frames(text) if asking else [text])
-        )
+        return ((questions.plain_frame(text) if asking else text, False),)
     found: dict[Reading, None] = {}
     for text, moved in _readings(words, asking, steps - 1):
         for rule in QUESTION_RULES if asking else _RULES:
-            found |= {(changed, moved or rule is phrases.unfronted): None for changed in rule(text)}
+            found |= {(changed, moved or rule is clauses.unfronted): None for changed in rule(text)}
         if len(found) >= _MOST_READINGS_PER_STEP:
             break
     return tuple(found)

@@ -7,16 +7,10 @@ and no rule can know. So only a list of bare terms, at the end of its sentence, 
 import re
 from collections.abc import Callable
 
+from medsens.lexicon.english import word_set
 from medsens.validate.tables import listed_values
 from medsens.validate.tokens import Words
-from medsens.validate.words import (
-    LOCAL_SIGNS,
-    NEGATIONS,
-    SYMPTOMS,
-    is_only_a_noun,
-    singular,
-    word_set,
-)
+from medsens.validate.words import LOCAL_SIGNS, NEGATIONS, SYMPTOMS, is_only_a_noun, singular
 
 IsTerm = Callable[[Words], bool]
 

@@ -7,20 +7,12 @@ say it. "which" stands for what is asked, however that was written.
 import re
 from collections.abc import Iterator
 
-from medsens.validate.structure.constructions import plain_frame
+from medsens.lexicon.english import any_of, lemmas
+from medsens.validate.structure.constructions import constructions
 from medsens.validate.tokens import Sentence, Words
-from medsens.validate.words import (
-    AUXILIARIES,
-    BE,
-    PREPOSITIONS,
-    either,
-    is_adverb,
-    lemmas,
-    may_be_verb,
-    singular,
-)
+from medsens.validate.words import AUXILIARIES, BE, PREPOSITIONS, is_adverb, may_be_verb
 
-_BE = either(BE)
+_BE = any_of(BE)
 _ASKING_WORDS = frozenset({"which", "what", "where", "when", "why", "how", "who", "_"})
 _DANGLING = PREPOSITIONS | AUXILIARIES | {"except", "called", "include", "includes", "_"}
 
@@ -56,28 +48,11 @@ def is_asked_by(statement: Words, question: Words) -> bool:
     )
 
 
-def plain_frames(text: str) -> Iterator[str]:
+def plain_frame(text: str) -> str:
     """The sentence with one spelling for "which of the following" and its kin."""
-    text = plain_frame(text)
-    head, partitive, tail = text.partition("which following")
-    if not partitive:
-        yield text
-        # In a stem, "the following" alone is what is asked.
-        head, partitive, tail = text.partition("following")
-        if not partitive or not _ASKING_WORDS.isdisjoint(text.split()) or "except" in tail:
-            return
-    for rest in _with_a_singular(tail.split()):  # which of the following drugs -> which drug
-        yield f"{head}which {rest}".strip()
-
-
-def _with_a_singular(words: list[str]) -> Iterator[str]:
-    """The words as they are, then with each noun that may head them in the singular."""
-    yield " ".join(words)
-    for index, word in enumerate(words[:5]):
-        if word in AUXILIARIES:
-            break
-        if singular(word) != word:
-            yield " ".join([*words[:index], singular(word), *words[index + 1 :]])
+    for rule in constructions("frames"):
+        text = rule.apply(text)
+    return text.replace("which following", "which")
 
 
 def without_frame(words: Words) -> Words:
