@@ -51,10 +51,11 @@ rule write_report:
         manifest=rules.write_manifest.output[0],
         dataset=DATASET,
         questions=SAMPLE,
-        variants=VARIANTS if CFG.sensitivity else [],
+        variants=WORDINGS if CFG.sensitivity else [],
         scores=expand(f"{OUT}/models/{{model}}/scores.jsonl", model=SCORED),
     output:
         report(f"{OUT}/report.html", "captions/report.rst", category="Report"),
+        report(f"{OUT}/summary.html", "captions/report.rst", category="Report"),
     log:
         f"{OUT}/logs/write_report.log",
     benchmark:

@@ -103,7 +103,7 @@ def test_a_copy_whose_time_stamps_hide_a_change_still_sees_it(tmp_path):
     def planned(**changes):
         return jobs_in(run_snakemake(tmp_path, variants, "-n", config=config | changes).stdout)
 
-    assert planned() >= {"sample_questions", "perturb", "validate"}
+    assert planned() >= {"sample_questions", "perturb", "gather"}
 
 
 def test_snakemake_refuses_a_repeated_key(tmp_path):

@@ -141,7 +141,7 @@ def test_an_edit_to_perturbation_code_takes_effect(project, tmp_path):
 
     assert "lexical" in conditions()
     with project.edited("perturb/draws.py", "\nlexical_rewrites = lambda *args: []\n"):
-        assert fork.run(variants) == {"perturb", "validate"}
+        assert fork.run(variants) == {"perturb", "gather"}
     assert "lexical" not in conditions()
 
 

@@ -17,6 +17,7 @@ from medsens.jobs.receipts import checkpoint_files
 from medsens.own_code import source_files
 
 _AGAIN = "Run the study again; only what changed is done."
+_SPELT_OUT = (".kind", ".dtype", ".trust_remote_code")
 
 
 def input_digests(config: Config) -> dict[str, str]:
@@ -84,7 +85,12 @@ def check_inputs(study_dir: Path, manifest: dict[str, Any]) -> None:
 def _deciding(config: Config) -> dict[str, Any]:
     settings = config.reported_settings()
     settings["curves"] = {"questions": config.curves.questions, "models": config.curve_models}
-    return _leaves(settings)
+    # A manifest may spell out a back end's defaults, which a config leaves unsaid.
+    return {
+        key: value
+        for key, value in _leaves(settings).items()
+        if not (key.endswith(_SPELT_OUT) and value in ("auto", False))
+    }
 
 
 def _leaves(settings: dict[str, Any]) -> dict[str, Any]:

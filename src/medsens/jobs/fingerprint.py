@@ -30,7 +30,6 @@ NOT_CALLED = {
     "sample_questions.py": (*_READING, "lexicon"),
     "perturb.py": (*_READING, "models"),
     "paraphrase.py": _READING,
-    "validate.py": (*_READING, "models"),
     "build_prompts.py": (*_READING, *_PERTURBING, "validate", "models"),
     "score.py": ("perturb", "validate"),
 }

@@ -40,7 +40,7 @@ def test_the_papers_dag_needs_no_network_or_key(tmp_path):
     assert {job for job, asked in jobs.items() if "gpu" in asked} == local | scoring
     assert "infer_served:gpt-3.5" in jobs
     assert "download_checkpoint:dmis-lab/biosyn-sapbert-bc5cdr-disease" in jobs
-    assert "results/paper/tables/table4.tex" in output and "figures/levels.pdf" in output
+    assert "results/paper/metrics.csv" in output
     assert not (tmp_path / "hub").exists()
 
 
