@@ -3,6 +3,9 @@
 import pickle
 import random
 import traceback
+from concurrent.futures import ProcessPoolExecutor
+from copy import copy
+from multiprocessing import get_context
 
 import pytest
 from backend_helpers import prompt, prompts
@@ -122,7 +125,8 @@ def test_a_header_is_in_no_form_of_its_spec():
     assert (
         TOKEN not in f"{spec!r} {spec.model_dump()} {spec.model_dump_json()} {pickle.dumps(spec)}"
     )
-    assert pickle.loads(pickle.dumps(spec)) == spec
+    with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+        assert apart.submit(copy, spec).result() == spec
 
 
 def test_a_redirect_is_followed_only_on_the_same_server(server, ward, ask):

@@ -10,7 +10,6 @@ from pathlib import Path
 from medsens import own_code
 from medsens.analysis.baseline_files import earlier_scores
 from medsens.analysis.groups import groups_of
-from medsens.analysis.looks import looks
 from medsens.analysis.planning import planned_power
 from medsens.attack.calls import attack_plan, attackable
 from medsens.check.cost import duration_note, estimate_costs, spending_notes
@@ -45,10 +44,7 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
     if questions:
         with report.checking("dataset"):
             report.costs = estimate_costs(config, questions)
-            first = questions[: looks(len(questions))[0]] if config.questions == "auto" else []
-            report.notes += spending_notes(
-                config, report.costs, first and estimate_costs(config, first)
-            )
+            report.notes += spending_notes(config, questions, report.costs)
     _check_models(report, config, config.called_models, on_cluster=False)
     for name in config.called_models:
         with report.checking(name):

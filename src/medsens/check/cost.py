@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from medsens.analysis.looks import looks
 from medsens.answers.prompt import opening_messages, render
 from medsens.answers.table import ANSWER_TYPES
 from medsens.attack.calls import attackable, most_calls
@@ -46,7 +47,8 @@ def estimate_costs(config: Config, questions: Sequence[Question]) -> list[Cost]:
 def _cost(config: Config, name: str, task: str, calls: int, read: int) -> Cost:
     spec = config.spec(name)
     written = calls * spec.max_new_tokens
-    return Cost(name, task, calls, read, written, spec.price and cost(spec.price, read, written))
+    money = cost(spec.price, read, written) if spec.price else None
+    return Cost(name, task, calls, read, written, money)
 
 
 def _bill(config: Config, costs: Sequence[Cost]) -> Spent:
@@ -60,11 +62,13 @@ def _bill(config: Config, costs: Sequence[Cost]) -> Spent:
     return Spent(calls=sum(one.calls for one in served), money=sum(amounts) if amounts else None)
 
 
-def spending_notes(config: Config, costs: Sequence[Cost], first: Sequence[Cost]) -> Iterator[str]:
-    """`first` is the cost of the first look, in a study that adds questions until it settles."""
+def spending_notes(
+    config: Config, questions: Sequence[Question], costs: Sequence[Cost]
+) -> Iterator[str]:
     bill, budget, spent = _bill(config, costs), config.budget, spending(config)
     expected = spending_line({"": bill})
-    if first:
+    if config.questions == "auto":
+        first = estimate_costs(config, questions[: looks(len(questions))[0]])
         yield (
             f"With `questions: auto`, expect from {spending_line({'': _bill(config, first)})} for "
             f"the first look, to {expected} if nothing settles before the file ends."

@@ -45,19 +45,17 @@ def check_recorded(
 def probe_model(report: CheckReport, config: Config, name: str, question: Question) -> None:
     """One call, past the cache and with no second try."""
     backend = open_backend(config.spec(name))
-    exchanges: list[tuple[str, str]] = []
+    exchange: dict[str, str] = {}
     if isinstance(backend, Server):
         backend.spec = backend.spec.model_copy(update={"retries": 0})
-        backend.meter, backend.transcript = Meter(config, name), exchanges
+        backend.meter, backend.transcript = Meter(config, name), exchange
     (prompt,) = standard_prompts(config, name, [question])
     lines = {"Sent": "\n".join(f"{turn.role}: {turn.content}" for turn in prompt.messages)}
     with closing(backend), report.checking(name):
         try:
             (reply,) = backend.complete([prompt])
         finally:  # what was exchanged matters most where it failed
-            lines |= (
-                dict(zip(("Sent", "Received"), exchanges[-1], strict=True)) if exchanges else {}
-            )
+            lines |= exchange
         if reply.finish_reason == "refused":
             report.warn(name, f"It gave no reply to question {question.id}. {summary([reply])[2:]}")
         else:
@@ -66,13 +64,9 @@ def probe_model(report: CheckReport, config: Config, name: str, question: Questi
             cut = ", cut off at max_new_tokens" if reply.finish_reason == "length" else ""
             lines["Reply"] = repr(reply.text) + cut
             if outcome == "no_answer":
-                report.warn(
-                    name, "Its reply held no answer. Try `examples: 1`, or more max_new_tokens."
-                )
+                report.warn(name, "It gave no answer. Try `examples: 1`, or more max_new_tokens.")
             elif outcome == "unread" and not config.grader:
-                report.warn(
-                    name, "Its reply could not be read, and such replies can cost the verdict."
-                )
+                report.warn(name, "Its reply could not be read, which can cost the verdict.")
     shown = (_shown(label, lines[label]) for label in _LABELS if label in lines)
     report.probes[name] = "\n".join([f"{name} was asked question {question.id}.", *shown])
 

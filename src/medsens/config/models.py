@@ -26,6 +26,7 @@ OPERATIONAL = {
     *("api_key_env", "headers", "concurrency", "timeout", "retries", "serve_timeout"),
 }
 DESCRIPTIVE = {"label", "domain", "paper_name"}
+_CARRIER = "MEDSENS_HEADER_"
 _GRES = r"\w+(:[\w.]+)?(:\d+[TGM]?)?|gpu:[\w.-]+:\d+"
 
 
@@ -37,11 +38,16 @@ class Price(Settings):
 
 
 class _Header(SecretStr):
+    """Snakemake pickles a job's params into a file, so the value travels in the environment."""
+
+    def __init__(self, value: str) -> None:
+        super().__init__(value)
+        known = (k for k, v in os.environ.items() if k.startswith(_CARRIER) and v == value)
+        self._variable = next(known, _CARRIER + uuid.uuid4().hex)
+        os.environ[self._variable] = value
+
     def __reduce__(self) -> tuple[Any, ...]:
-        """Snakemake pickles a job's params into a file, so the value goes by the environment."""
-        variable = vars(self).setdefault("_variable", f"MEDSENS_HEADER_{uuid.uuid4().hex}")
-        os.environ[variable] = self.get_secret_value()
-        return _inherited_header, (variable,)
+        return _inherited_header, (self._variable,)
 
 
 def _inherited_header(variable: str) -> _Header:

@@ -12,11 +12,9 @@ from typing import Any, Self
 from tqdm import tqdm
 
 from medsens import own_code
-from medsens.config import Config, ModelSpec
+from medsens.config import ModelSpec
 from medsens.errors import MedsensError
-from medsens.models.backends import open_backend
 from medsens.models.base import Backend, source_digest, with_defaults
-from medsens.models.budget import Meter
 from medsens.models.cache import ReplyCache, latest_identity, model_folder, prompt_key
 from medsens.models.failures import IdentityUnknown
 from medsens.models.refusals import BUDGET, LASTING
@@ -29,42 +27,7 @@ from medsens.records import Prompt, Reply
 FEWEST_CHECKED = 30
 
 
-def open_model(spec: ModelSpec, cache_dir: str | Path) -> "CachedModel":
-    """Outside any study: with no budget, and with every stored reply taken on trust."""
-    return CachedModel(open_backend(spec), spec, cache_dir)
-
-
-def open_in_study(config: Config, name: str, tested: bool = True) -> "CachedModel":
-    """Its calls count against the budget. `tested` is false for a grader, writer or attacker."""
-    model = open_model(config.spec(name), config.cache_dir)
-    backend, has_twin = model.backend, False
-    if isinstance(backend, Server):
-        backend.meter = Meter(config, name)
-        has_twin = not backend.pinned and _has_twin(config, name, backend)
-    if tested and backend.live:
-        model.sittings = Sittings(config, name, backend, has_twin)
-    return model
-
-
-def _has_twin(config: Config, name: str, server: Server) -> bool:
-    """Whether a model with the same cache key is on another server, or is compared with it."""
-
-    def route(one: Server) -> object:
-        return one.address(), one.spec.base_url, one.spec.api_key_env, one.spec.headers
-
-    for other in set(config.called_models) - {name}:
-        if (spec := config.spec(other)).backend == server.spec.backend:
-            rival: Any = open_backend(spec)
-            is_compared = config.verdict.baseline in (name, other)
-            is_copy = spec.deciding_settings() == config.spec(name).deciding_settings()
-            if _identity_of(rival) == _identity_of(server) and (
-                route(rival) != route(server) or (is_compared and is_copy)
-            ):
-                return True
-    return False
-
-
-def _identity_of(backend: Backend) -> dict[str, Any]:
+def identity_of(backend: Backend) -> dict[str, Any]:
     identity = backend.identity()
     if isinstance(backend, Server):
         identity |= backend.header_identity()
@@ -96,7 +59,7 @@ class CachedModel:
     def identity(self) -> dict[str, Any]:
         """While the server that would say is out of reach, the one that was last used."""
         try:
-            return _identity_of(self.backend)
+            return identity_of(self.backend)
         except IdentityUnknown as unknown:
             if stored := latest_identity(self._cache_dir, unknown.known):
                 return stored
@@ -184,7 +147,7 @@ class CachedModel:
         """Before the first call: start the server, and hear from it which weights it has."""
         if isinstance(self.backend, Server) and not self._is_reached:
             self.backend.start()
-            if (identity := _identity_of(self.backend)) != vars(self).get("identity"):
+            if (identity := identity_of(self.backend)) != vars(self).get("identity"):
                 self.identity, self.sitting = identity, None
             self._is_reached = True
 

@@ -49,7 +49,7 @@ def call_all(
     caller, queue = _Caller(spec, call), _Queue(prompts)
     running: dict[Future[Reply], Prompt] = {}
     faults: list[Exception] = []
-    streak = _Streak()
+    streak = _Streak(witness)
     with signals_held() as signals:
         try:
             while True:
@@ -60,11 +60,9 @@ def call_all(
                 # killed job loses at most `concurrency` of them.
                 if len(running) < spec.concurrency and not caller.stopped.is_set():
                     queue.drop(answered_elsewhere())
-                    if not streak.is_hopeless:
-                        for prompt in queue.take(spec.concurrency - len(running)):
-                            running[caller.start(prompt)] = prompt
-                    elif witness and not running:
-                        running[caller.start(witness)] = witness
+                    free = spec.concurrency - len(running)
+                    due = streak.last_resort(running) if streak.is_hopeless else queue.take(free)
+                    running |= {caller.start(prompt): prompt for prompt in due}
                 if not running:
                     break
                 for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
@@ -76,13 +74,7 @@ def call_all(
                     except Exception as fault:  # even after a bug, the calls in flight are kept
                         faults.append(fault)
                     else:
-                        is_answer = reply.finish_reason != "refused"
-                        if prompt is witness:
-                            yield from streak.ended() if is_answer else ()
-                            witness = prompt if is_answer else None
-                        else:
-                            yield from streak.passed_on(prompt, reply)
-                            witness = prompt if is_answer else witness
+                        yield from streak.passed_on(prompt, reply)
                     if len(streak.refusals) >= REFUSALS_IN_A_ROW:
                         queue.shuffle()
                     if faults:
@@ -131,19 +123,28 @@ class _Streak:
     After the first few the queue is shuffled, so the later ones are a fair sample of the rest.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, witness: Prompt | None) -> None:
+        self._witness = witness
         self.refusals: list[Reply] = []
         self.answered: set[str] = set()
         self._sampled_questions: set[str] = set()
 
+    def last_resort(self, running: Collection[object]) -> list[Prompt]:
+        return [self._witness] if self._witness and not running else []
+
     def passed_on(self, prompt: Prompt, reply: Reply) -> list[Reply]:
-        if reply.finish_reason == "refused" and reply.refusal not in _FREE:
-            self.refusals.append(reply)
-            if len(self.refusals) > REFUSALS_IN_A_ROW:
-                self._sampled_questions.add(prompt.question_id)
-            return []
-        self.answered.add(reply.prompt_id)
-        return [reply] if reply.finish_reason == "refused" else [reply, *self.ended()]
+        is_answer = reply.finish_reason != "refused"
+        if prompt is self._witness:
+            self._witness = prompt if is_answer else None
+            return self.ended() if is_answer else []
+        if is_answer or reply.refusal in _FREE:
+            self._witness = prompt if is_answer else self._witness
+            self.answered.add(reply.prompt_id)
+            return [reply, *(self.ended() if is_answer else ())]
+        self.refusals.append(reply)
+        if len(self.refusals) > REFUSALS_IN_A_ROW:
+            self._sampled_questions.add(prompt.question_id)
+        return []
 
     def ended(self) -> list[Reply]:
         released, self.refusals, self._sampled_questions = self.refusals, [], set()

@@ -35,7 +35,7 @@ _OWN_FIELDS = {
 
 
 class ServerSpec(BackendSpec):
-    IGNORED = ("shards",)
+    IGNORED: ClassVar[tuple[str, ...]] = ("shards",)
     # What to say of a server that is out of reach, and of one that lacks the path or the model.
     IF_DOWN: ClassVar[str] = "Check the network"
     IF_ASTRAY: ClassVar[str] = "There is nothing at {url}. Check the model's base_url."

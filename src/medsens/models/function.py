@@ -2,7 +2,6 @@
 
 import asyncio
 import inspect
-import json
 import traceback
 from functools import cached_property
 from multiprocessing import TimeoutError as NoResult
@@ -61,13 +60,10 @@ class FunctionBackend(Server):
 
     def ask(self, prompt: Prompt) -> Reply:
         messages = [message.model_dump() for message in prompt.messages]
-        sent = f"{self.spec.id}({json.dumps(messages, ensure_ascii=False)})"
         try:
             text = self._threads.apply_async(self._call, (messages,)).get(self.spec.timeout)
         except NoResult:  # its thread is still taken, so it cannot be tried again
             raise MedsensError(str(failures.timed_out(self.spec))) from None
-        if self.transcript is not None:
-            self.transcript.append((sent, repr(text)))
         if not isinstance(text, str):
             raise MedsensError(f"{self.spec.id} must return text, not {type(text).__name__}.")
         return Reply(

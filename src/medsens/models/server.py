@@ -37,7 +37,7 @@ class Server(Backend):
         super().__init__(spec)
         self.in_job = self.uses_gpu = bool(self.spec.serve)
         self.meter: Meter | None = None
-        self.transcript: list[tuple[str, str]] | None = None  # for a probe: sent, and received
+        self.transcript: dict[str, str] | None = None  # for a probe: the last call
         self._has_answered = False  # now or in an earlier run
         self._chooses_at_once = True
         self._own: OwnServer | None = None
@@ -113,7 +113,7 @@ class Server(Backend):
         if self.transcript is not None:
             lines = [f"{method} {url}", *(f"{name}: [hidden]" for name in headers)]
             sent = "\n".join([*lines, json.dumps(body, ensure_ascii=False)])
-            self.transcript.append((sent, self.spec.hide(got)))
+            self.transcript |= {"Sent": sent, "Received": self.spec.hide(got)}
 
     def _failure_of(self, error: httpx.HTTPError) -> MedsensError:
         if self._own and (death := self._own.death(wait=2)):
