@@ -86,21 +86,6 @@ def duel_specs(wildcards):
     return [CFG.spec(name) for name in duel_names(wildcards)]
 
 
-def reported(folder, names, formats, shown):
-    """Output files, of which `snakemake --report` shows those in the format `shown`."""
-    files = []
-    for name in names:
-        own = folder == "figures" or name == "table4"
-        caption = f"captions/{name if own else 'table'}.rst"
-        for suffix in formats:
-            path = f"{OUT}/{folder}/{name}.{suffix}"
-            if suffix == shown:
-                labels = {"name": name, "shows": names[name]}
-                path = report(path, caption, category=folder.title(), labels=labels)
-            files.append(path)
-    return files
-
-
 def grading_fingerprint(script, *settings, files=()):
     entailment = CFG.grading.entailment_model
     files = [*files, *local_files(entailment)]
