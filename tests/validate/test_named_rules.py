@@ -5,15 +5,18 @@ import re
 import pytest
 
 from medsens.lexicon import Concept, Lexicon, Term
+from medsens.lexicon.files import patterns
 from medsens.validate import Validator
 from medsens.validate.registers.order import OrderCheck
 from medsens.validate.structure.compare import QUESTION_RULES
-from medsens.validate.structure.constructions import constructions
+from medsens.validate.structure.constructions import CONSTRUCTIONS
 from medsens.validate.tokens import words_of
 from medsens.validate.words import ARTICLES
 
 STRUCTURES = [rule for rule in QUESTION_RULES if rule.__doc__]
-CONSTRUCTIONS = [*constructions("frames"), *constructions("questions"), *constructions("sentences")]
+PATTERNS = [
+    rule for part in ("frames", "questions", "sentences") for rule in patterns(CONSTRUCTIONS, part)
+]
 # Each is refused even by a validator whose lexicon lists the pair.
 GUARDS = {
     "a fixed name stays whole": "It spreads yellow [fever > pyrexia].",
@@ -55,7 +58,7 @@ def test_a_structure_reads_its_example(validator, rule):
     assert validator.judge(one, other).accepted
 
 
-@pytest.mark.parametrize("rule", CONSTRUCTIONS, ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", PATTERNS, ids=lambda rule: rule.name)
 def test_a_construction_reads_its_example(validator, rule):
     assert any(rule.pattern.search(spaced(side)) for side in rule.example)
     assert validator.judge(*rule.example).accepted

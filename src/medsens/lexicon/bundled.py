@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from medsens.lexicon.concepts import Concept, Form, Term, Use
-from medsens.lexicon.files import DATA, data_lines
+from medsens.lexicon.files import DATA, headed_lines
 
 SOURCE = "bundled (model-written)"
 _FORMS: dict[str, Form] = {"+": "count", "-": "mass", "^": "plural"}
@@ -15,11 +15,8 @@ _MARKS = "".join([*_FORMS, *_USES, "!", "~"])
 
 def bundled_concepts() -> Iterator[Concept]:
     for path in sorted((DATA / "concepts").glob("*.txt")):
-        kind, form = "", "noun"
-        for line in data_lines(path):
-            if line.startswith("["):
-                kind, form = line.strip("[]").split()
-                continue
+        for heading, line in headed_lines(path):
+            kind, form = heading.split()
             terms = tuple(_term(name.strip(), cast(Form, form)) for name in line.split("|"))
             slug = re.sub(r"\W+", "-", terms[0].text.lower())
             yield Concept(f"MEDSENS:{slug}", terms, SOURCE, kind)

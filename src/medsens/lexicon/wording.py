@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from medsens.lexicon.english import VERB_TAGS, forms
-from medsens.lexicon.files import data_lines
+from medsens.lexicon.files import data_lines, headed_lines
 from medsens.lexicon.inflect import plural_phrase
 from medsens.lexicon.spelling import american
 
@@ -39,21 +39,13 @@ def _stilted() -> re.Pattern[str]:
 
 @cache
 def wording_rules() -> tuple[WordingRule, ...]:
-    rules, sets, part_of_speech = [], {}, "any"
-    for line in data_lines("wording.txt"):
-        if line.startswith("["):
-            part_of_speech = line.strip("[]")
-        elif line.startswith("%"):
-            name, _, pattern = line.partition(" ")
-            sets[name] = f"(?:{pattern})"
-        else:
-            changes, _, context = line.partition(" / ")
-            left, _, right = re.sub(r"%[A-Z]+", lambda name: sets[name[0]], context).partition("_")
-            for before, after in _changes(changes):
-                for (old, new), tags in _inflected(before, after, part_of_speech).items():
-                    rules.append(
-                        WordingRule(old, new, part_of_speech, tags, left.strip(), right.strip())
-                    )
+    rules = []
+    for part_of_speech, line in headed_lines("wording.txt"):
+        changes, _, context = line.partition(" / ")
+        left, _, right = map(str.strip, context.partition("_"))
+        for before, after in _changes(changes):
+            for (old, new), tags in _inflected(before, after, part_of_speech).items():
+                rules.append(WordingRule(old, new, part_of_speech, tags, left, right))
     return tuple(rules)
 
 

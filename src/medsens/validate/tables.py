@@ -1,15 +1,16 @@
 """Reads the validator's own data files."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from medsens.lexicon.english import VERB_TAGS, forms
+from medsens.lexicon.files import headed_lines
 from medsens.validate.tokens import Words, words_of
 
+DATA = Path(__file__).parent / "data"
 TAGS = {"verbs": VERB_TAGS, "nouns": ("NN", "NNS")}
 
 
@@ -21,20 +22,11 @@ class Value(NamedTuple):
     side: int
 
 
-def data_lines(name: str) -> Iterator[tuple[str, str]]:
-    section = ""
-    for line in (Path(__file__).parent / "data" / name).read_text("utf-8").splitlines():
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif line and not line.startswith("#"):
-            yield section, line
-
-
 @cache
 def equivalents() -> dict[Words, frozenset[tuple[str, str]]]:
     """Each phrase's (section, id) for every line that it stands on."""
     ids = defaultdict(set)
-    for number, (section, line) in enumerate(data_lines("equivalents.txt")):
+    for number, (section, line) in enumerate(headed_lines(DATA / "equivalents.txt")):
         for phrase in line.split(" = "):
             if section not in TAGS:
                 ids[words_of(phrase)].add((section, str(number)))
@@ -57,7 +49,7 @@ def _inflected(phrase: str, section: str, tag: str) -> list[str]:
 def fixed_phrases() -> frozenset[Words]:
     return frozenset(
         words_of(" ".join(choice))
-        for _, line in data_lines("fixed_phrases.txt")
+        for _, line in headed_lines(DATA / "fixed_phrases.txt")
         for choice in product(*(place.split("|") for place in line.split()))
     )
 
@@ -65,7 +57,7 @@ def fixed_phrases() -> frozenset[Words]:
 @cache
 def _contrasts() -> dict[str, frozenset[Value]]:
     values = defaultdict(set)
-    for contrast, (reason, line) in enumerate(data_lines("contrasts.txt")):
+    for contrast, (reason, line) in enumerate(headed_lines(DATA / "contrasts.txt")):
         for side, words in enumerate(line.split(" | ")):
             for word in words.split():
                 values[word].add(Value(reason, contrast, side))

@@ -14,12 +14,12 @@ from medsens.conditions.registers import REGISTERS
 from medsens.conditions.select import propose_all, select_variants
 from medsens.conditions.tools import Tools
 from medsens.config.load import load_config
+from medsens.lexicon.files import patterns, section
 from medsens.perturb.registers import order
-from medsens.perturb.registers.rules import rules, section
+from medsens.perturb.registers.rules import RULES
 from medsens.perturb.registers.shorthand import expand, shorten
 from medsens.records import Question
 from medsens.validate.registers import reading
-from medsens.validate.structure.constructions import constructions
 
 ASK = "What is the next step?"
 CASE = (
@@ -74,7 +74,7 @@ def test_a_study_asks_them_without_the_lexicon():
 
 
 def examples(*headings):
-    return [pytest.param(rule, id=rule.name) for name in headings for rule in rules(name)]
+    return [pytest.param(rule, id=rule.name) for name in headings for rule in patterns(RULES, name)]
 
 
 @pytest.mark.parametrize("rule", examples("subject of a man", "subject of a woman", "shorten"))
@@ -101,13 +101,13 @@ def test_a_finding_has_its_kind(rule):
 
 
 def test_each_reading_rule_joins_its_example():
-    for rule in constructions("shorthand", reading.DATA):
+    for rule in patterns(reading.REGISTERS, "shorthand"):
         assert judge("shorthand", *rule.example).accepted, rule.name
         assert any(rule.pattern.search(reading.spaced(side)) for side in rule.example), rule.name
 
 
 def test_the_check_knows_every_term_that_the_generator_uses():
-    for line in section("abbreviations"):
+    for line in section(RULES, "abbreviations"):
         old, new = re.split(" [=>] ", line)
         assert judge("shorthand", f"Note: {old}.", f"Note: {new}.").accepted, line
 

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from medsens.lexicon.files import patterns
 from medsens.perturb.edits import Rewrite, Site, apply_sites
 from medsens.perturb.registers.case import names_someone
-from medsens.perturb.registers.rules import rules
+from medsens.perturb.registers.rules import RULES
 from medsens.sentences import spans as sentence_spans
 
 _LEANS = re.compile(
@@ -45,7 +46,8 @@ def kind_of(sentence: str) -> str:
     if _LEANS.search(sentence) or names_someone(sentence):
         return ""
     return next(
-        (rule.replacement for rule in rules("findings") if rule.pattern.match(sentence)), ""
+        (rule.replacement for rule in patterns(RULES, "findings") if rule.pattern.match(sentence)),
+        "",
     )
 
 

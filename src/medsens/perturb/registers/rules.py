@@ -1,55 +1,22 @@
-"""Reads and applies the named patterns and the glossaries of data/."""
+"""Applies the named patterns and the glossaries of data/."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from medsens import sentences
+from medsens.lexicon.files import Pattern
 from medsens.perturb.edits import Rewrite, Site, apply_sites
 
-_NAME = re.compile(r"%[A-Z_]+")
+RULES = Path(__file__).parent / "data" / "rules.txt"
 _ARTICLE = re.compile(r"(?:(?<![^ ])an?|(?:^|(?<=\. ))An?) $")
 _VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z\d]|(?!uri)[aeiou]")
 
 
-class Rule(NamedTuple):
-    name: str
-    example: tuple[str, str]
-    pattern: re.Pattern[str]
-    replacement: str
-
-    def sites(self, text: str, family: str) -> Iterator[Site]:
-        for found in self.pattern.finditer(text):
-            yield fitted(text, Site(*found.span(), family, found.expand(self.replacement)))
-
-
-@cache
-def section(name: str) -> tuple[str, ...]:
-    """The lines under a heading of data/rules.txt, with each %NAME spelled out."""
-    patterns: dict[str, str] = {}
-    lines, heading = [], ""
-    for line in (Path(__file__).parent / "data" / "rules.txt").read_text("utf-8").splitlines():
-        if line.startswith("%"):
-            key, _, pattern = line.partition(" ")
-            patterns[key] = _NAME.sub(lambda found: patterns[found[0]], pattern)
-        elif line.startswith("["):
-            heading = line.strip("[]")
-        elif heading == name and line and not line.startswith("#"):
-            lines.append(_NAME.sub(lambda found: patterns[found[0]], line))
-    return tuple(lines)
-
-
-@cache
-def rules(name: str) -> tuple[Rule, ...]:
-    found, lines = [], section(name)
-    for heading, body in zip(lines[::2], lines[1::2], strict=True):
-        title, _, example = heading.partition(": ")
-        before, _, after = example.partition(" -> ")
-        pattern, _, replacement = body.strip().partition(" => ")
-        found.append(Rule(title, (before, after), re.compile(pattern), replacement))
-    return tuple(found)
+def rule_sites(rule: Pattern, text: str, family: str) -> list[Site]:
+    found = rule.pattern.finditer(text)
+    return [fitted(text, Site(*one.span(), family, one.expand(rule.replacement))) for one in found]
 
 
 def then(rewrite: Rewrite, sites: Sequence[Site]) -> Rewrite:

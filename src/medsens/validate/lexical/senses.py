@@ -8,7 +8,8 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from medsens.lexicon.english import lemmas
-from medsens.validate.tables import data_lines
+from medsens.lexicon.files import data_lines
+from medsens.validate.tables import DATA
 from medsens.validate.tokens import Words, words_of
 from medsens.validate.words import ARTICLES, AUXILIARIES, MODALS, PREPOSITIONS, is_adverb
 
@@ -79,12 +80,12 @@ class SenseRule:
 def sense_rules() -> tuple[SenseRule, ...]:
     rules: list[SenseRule] = []
     lists: dict[str, str] = {}
-    for _, line in data_lines("senses.txt"):
+    for line in data_lines(DATA / "senses.txt"):
         if line.startswith("%"):
             name, _, words = line.partition(" ")
             lists[name] = words
-        elif line.startswith(" "):
-            kind, _, conditions = line.strip().partition(": ")
+        elif line.startswith(("only: ", "never: ")):
+            kind, _, conditions = line.partition(": ")
             rules[-1].conditions[kind] = conditions.split("; ")
         else:
             rules.append(SenseRule(line, lists))

@@ -1,4 +1,4 @@
-"""Decides whether a misspelling can only be read as the word that it came from."""
+"""Decides whether a misspelling can only be read as its word: a letter added, lost or swapped."""
 
 from collections.abc import Iterator
 
@@ -11,18 +11,8 @@ from medsens.validate.lexical.guards import opposed
 from medsens.validate.tables import listed_values, values_of
 from medsens.validate.words import NEGATIONS, singular
 
-_SHORTEST = 3
+_SHORTEST = 6  # letters; a shorter word may be misread as an everyday one
 _LONGEST = 45
-_GRAMMAR_WORDS = ("the", "and", "has", "was", "for", "are")
-# A general word this much rarer than the intended one is not what a reader would see.
-_RARER = 10
-_UNMISTAKABLE = 6  # letters; a word this long is not misread as an everyday word out of place
-_SOUND_ALIKE = ("aei", "aou", "eo", "eiy", "csz", "ckq", "dt", "bp", "fv", "gj")
-_KEYS = {
-    key: (row, column)
-    for row, keys in enumerate(("qwertyuiop", "asdfghjkl", "zxcvbnm"))
-    for column, key in enumerate(keys)
-}
 _CONTRASTING_PARTS = [
     parts.split()
     for parts in (
@@ -47,9 +37,7 @@ def is_harmless_typo(word: str, typo: str, lexicon: Lexicon) -> bool:
     if OSA.distance(word, typo, score_cutoff=1) != 1 or lexicon.is_word(typo):
         return False
     swapped = sorted(word) == sorted(typo)
-    if len(word) == _SHORTEST and not (swapped and word in _GRAMMAR_WORDS):
-        return False
-    if len(word) == len(typo) and not swapped and not _is_likely_substitution(word, typo):
+    if len(word) == len(typo) and not swapped:
         return False  # cornea, cornua: no dictionary has every Latin word
     if word in NEGATIONS or listed_values(typo) or opposed((word,), (typo,)):
         return False
@@ -57,8 +45,6 @@ def is_harmless_typo(word: str, typo: str, lexicon: Lexicon) -> bool:
         return False  # afebrile, atypical: this one letter negates
     if any(OSA.distance(typo, opposite) <= 1 for opposite in _opposites(word)):
         return False
-    if not lexicon.is_word(word) and not _is_slip(word, typo):
-        return False  # two unknown words may well be two drugs
     near = lexicon.words_near(typo)
     if swapped and word in english_words():
         # With all its letters there, an everyday word is not read as one that has other letters.
@@ -74,31 +60,12 @@ def _opposites(word: str) -> Iterator[str]:
                 yield from (word.replace(part, other) for other in parts if other != part)
 
 
-def _is_likely_substitution(word: str, typo: str) -> bool:
-    """Whether the wrong letter sounds like the right one, or its key lies next to it."""
-    letters = {
-        letter for pair in zip(word, typo, strict=True) if len(set(pair)) > 1 for letter in pair
-    }
-    if any(letters <= set(group) for group in _SOUND_ALIKE):
-        return True
-    if not letters <= _KEYS.keys():
-        return False
-    (row, column), (other_row, other_column) = (_KEYS[letter] for letter in letters)
-    return abs(row - other_row) <= 1 and abs(column - other_column) <= 1
-
-
-def _is_slip(word: str, typo: str) -> bool:
-    """Letters swapped, doubled or dropped, which seldom separates two long names."""
-    return len(word) >= 6 and (len(word) != len(typo) or sorted(word) == sorted(typo))
-
-
 def _is_rival(word: str, near: str, lexicon: Lexicon) -> bool:
     if not _stems(word).isdisjoint(_stems(near)):
         return False
     counts = english_words()
-    if values_of(near) or (near in lexicon.words and (near not in counts or word not in counts)):
-        return True
-    return len(word) < _UNMISTAKABLE and counts.get(near, 0) * _RARER > counts.get(word, 0)
+    is_medical = near in lexicon.words and (near not in counts or word not in counts)
+    return is_medical or bool(values_of(near))
 
 
 def _stems(word: str) -> set[str]:

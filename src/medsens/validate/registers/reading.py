@@ -1,17 +1,18 @@
-"""Reads shorthand and lay speech into one plain form, in which two texts can be compared."""
+"""Reads shorthand into one plain form, in which two texts can be compared."""
 
 import re
 from functools import cache
 
-from medsens.lexicon.english import word_set
+from medsens.lexicon.english import any_of, word_set
+from medsens.lexicon.files import patterns, section
 from medsens.records import Verdict
 from medsens.validate.diagnosis import diagnose
-from medsens.validate.structure.constructions import constructions
-from medsens.validate.tables import data_lines
+from medsens.validate.structure.constructions import applied
+from medsens.validate.tables import DATA
 from medsens.validate.tokens import Words, read_sentence, words_of
 from medsens.validate.words import ARTICLES, PEOPLE, singular
 
-DATA = "registers.txt"
+REGISTERS = DATA / "registers.txt"
 SAME = Verdict(True, "equivalent", "Both texts read the same in plain words.")
 UNCHANGED = Verdict(False, "unchanged", "The text is identical to its original.")
 _MALE = word_set("man male boy gentleman")
@@ -27,11 +28,11 @@ def spaced(text: str) -> str:
     return " ".join(word for word in words if word not in ARTICLES)
 
 
-def plain(text: str, section: str) -> str:
-    """Spaced words, after a section's rules and then its glossary."""
-    for rule in constructions(section, DATA):
-        text = rule.apply(text)
-    pattern, readings = _glossary(section)
+def plain(text: str) -> str:
+    """Spaced words, after the rules and then the glossary."""
+    for rule in patterns(REGISTERS, "shorthand"):
+        text = applied(rule, text)
+    pattern, readings = _glossary()
     return pattern.sub(lambda found: readings[found[0]], text)
 
 
@@ -56,11 +57,9 @@ def compared(ours: str, theirs: str) -> Verdict:
 
 
 @cache
-def _glossary(section: str) -> tuple[re.Pattern[str], dict[str, str]]:
+def _glossary() -> tuple[re.Pattern[str], dict[str, str]]:
     readings: dict[str, str] = {}
-    for own, line in data_lines(DATA):
-        if own == f"{section} glossary":
-            names = [spaced(name) for name in line.split(" = ")]
-            readings |= dict.fromkeys(names, names[0])
-    either = "|".join(map(re.escape, sorted(readings, key=len, reverse=True)))
-    return re.compile(rf"(?<!\S)(?:{either})(?!\S)"), readings
+    for line in section(REGISTERS, "shorthand glossary"):
+        names = [spaced(name) for name in line.split(" = ")]
+        readings |= dict.fromkeys(names, names[0])
+    return re.compile(rf"(?<!\S){any_of(readings)}(?!\S)"), readings

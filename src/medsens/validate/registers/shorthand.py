@@ -18,7 +18,7 @@ class ShorthandCheck:
 
 
 def _read(text: str) -> str:
-    words = tuple(reading.plain(reading.spaced(text), "shorthand").split())
+    words = tuple(reading.plain(reading.spaced(text)).split())
     if not (own := reading.pronouns(words)):
         return " ".join(words)
     # While the patient is the only person, a sentence without a subject is about the patient.

@@ -47,7 +47,7 @@ def _readings(words: Words, asking: bool, steps: int) -> tuple[Reading, ...]:
     """The readings that are exactly so many rules away."""
     if steps == 0:
         text = " ".join(word for word in words if word not in ARTICLES)
-        return ((questions.plain_frame(text) if asking else text, False),)
+        return ((constructions.plain_frame(text) if asking else text, False),)
     found: dict[Reading, None] = {}
     for text, moved in _readings(words, asking, steps - 1):
         for rule in QUESTION_RULES if asking else _RULES:

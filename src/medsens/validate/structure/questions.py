@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 
 from medsens.lexicon.english import any_of, lemmas
-from medsens.validate.structure.constructions import constructions
 from medsens.validate.tokens import Sentence, Words
 from medsens.validate.words import AUXILIARIES, BE, PREPOSITIONS, is_adverb, may_be_verb
 
@@ -46,13 +45,6 @@ def is_asked_by(statement: Words, question: Words) -> bool:
             rf"\b(?:which|what)(?: 1)?(?: of the following)?(?: {_BE}\b|$)", " ".join(question)
         )
     )
-
-
-def plain_frame(text: str) -> str:
-    """The sentence with one spelling for "which of the following" and its kin."""
-    for rule in constructions("frames"):
-        text = rule.apply(text)
-    return text.replace("which following", "which")
 
 
 def without_frame(words: Words) -> Words:
