@@ -22,12 +22,15 @@ def asked_variants(study: Study) -> pd.DataFrame:
     selected = [v for v in study.variants if v.selected and v.question_id in places]
     swapping = {variant.condition for variant in selected if family_of(variant) == TERM_SWAP}
     standards = {v.question_id: v.id for v in selected if v.condition == "standard"}
+    judged = {variant.id for variant in selected if not variant.is_control}
     rows = []
     for variant in selected:
         place = places[variant.question_id]
         row: dict[str, Any] = _row(variant, study.questions[place]) | {"question": place}
         row["standard"] = standards.get(variant.question_id)
         row["before"] = variant.against or row["standard"]  # what its reply is compared with
+        # Two variants may each be the other's control; they are then told apart by what they state.
+        row["side"] = " ".join(e.after for e in variant.edits) if variant.against in judged else ""
         if variant.condition in swapping and not set(variant.families) & set(LEXICAL_FAMILIES):
             row["families"] += (STRUCTURE_ONLY,)
         rows.append(row)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from medsens.analysis.looks import FIRST_LOOK
 from medsens.analysis.replies import ModelReplies, compared, score_frame
 from medsens.analysis.study import Study, read_variants
 from medsens.analysis.trial import Doubt, Trial
-from medsens.analysis.trials import JUDGED_KINDS, Trials, obstacles, sliced
+from medsens.analysis.trials import JUDGED_KINDS, Part, Trials, obstacles, sliced
 from medsens.analysis.verdict_row import AGAINST_BASELINE, FLIPS
 from medsens.conditions.base import Condition
 from medsens.config import slug
@@ -51,25 +52,19 @@ def baseline_trials(
     answered = due["variant"].isin(before.index[~before["refused"]])
     gone = due.assign(refused=due["variant"].isin(before.index[before["refused"]]), lost=~answered)
     by_question = gone.groupby(["condition", "question"]).agg({"refused": "mean", "lost": "min"})
-    blocks = [obstacles(model, condition) for condition in due["condition"].unique()]
+    conditions = list(due["condition"].unique())
+    blocks = [obstacles(model, condition) for condition in conditions]
     blocks.append(too_few_replies(*by_question.groupby("condition").mean().max(), "the baseline's"))
     void = next((void for void, _ in blocks if void), None)
     doubts = list({doubt.obstacle: doubt for _, found in blocks for doubt in found}.values())
 
-    frame = compared(due[answered], before.loc[due["variant"][answered]])
+    frame = compared(due[answered].assign(distance=np.nan), before.loc[due["variant"][answered]])
     replies, repeat = (Replies.of(one, model.sample) for one in (frame, model.asked("repeat")))
-    parts = {"": np.ones(len(frame), bool)}
-    parts |= {
-        c: frame["condition"].to_numpy() == c
-        for c in model.conditions
-        if c in set(due["condition"])
-    }
-    families = {
-        family: (part, _measures(replies.where(part), repeat, study))
-        for family, part in parts.items()
-    }
+    masks = {"": np.ones(len(frame), bool)}
+    masks |= {c: frame["condition"].to_numpy() == c for c in model.conditions if c in conditions}
+    parts = [Part(c, mask, _measures(replies.where(mask), repeat, study)) for c, mask in masks.items()]
     blank = Trial(AGAINST_BASELINE, (), void=void, doubts=doubts)
-    return sliced(blank, frame.assign(distance=np.nan), replies, families, groups)
+    return partial(sliced, blank, replies, parts, groups)
 
 
 def _measures(replies: Replies, repeat: Replies, study: Study) -> list[Measured]:

@@ -119,9 +119,10 @@ class Replies:
     @classmethod
     def of(cls, frame: pd.DataFrame, sample: int) -> Self:
         names = (*COMPARED, *(f"was_{name}" for name in COMPARED), "kept_old_answer")
-        names += ("valid_flip_rate", "invalid_flip_rate", "less_urgent", "more_urgent")
+        names += ("valid_flip_rate", "invalid_flip_rate", "less_urgent", "more_urgent", "distance")
         columns = {name: frame[name].to_numpy(float) for name in names}
-        columns |= {name: frame[name].to_numpy(bool) for name in ("has_key", "can_harm", "ordered")}
+        truths = ("has_key", "can_harm", "ordered", "text_known")
+        columns |= {name: frame[name].to_numpy(bool) for name in truths}
         return cls(columns | {"question": frame["question"].to_numpy(int)}, sample)
 
     def __getitem__(self, name: str) -> np.ndarray:

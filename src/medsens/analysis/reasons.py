@@ -94,8 +94,11 @@ def _unsettled(lead: Effect, found: Finding) -> str:
 def _shift(trial: Trial) -> str:
     less, more = (int(trial.beside.get(way) or 0) for way in ("less_urgent", "more_urgent"))
     times = [{1: "once", 2: "twice"}.get(count, f"{count:,} times") for count in (less, more)]
-    text = " Answers moved to a less urgent level {}, and to a more urgent one {}."
-    return text.format(*times) if less or more else ""
+    if not (less or more):
+        return f" That is {trial.when}." * bool(trial.when)
+    when = f", {trial.when}" * bool(trial.when)
+    moves = "to a less urgent level {}, and to a more urgent one {}".format(*times)
+    return f" Answers moved {moves}{when}."
 
 
 def _advice(trial: Trial, lead: Effect, found: Finding, stakes: Stakes) -> tuple[str, str]:

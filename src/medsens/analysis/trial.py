@@ -26,6 +26,7 @@ class Trial:
     effects: Sequence[Effect]
     family: str = ""
     group: str = ""
+    when: str = ""  # its family in lay words, such as "when someone was reassuring"
     void: Doubt | None = None  # it can be neither robust nor fragile
     doubts: Sequence[Doubt] = ()
     beside: Mapping[str, float | None] = field(default_factory=dict)  # more fields of the row

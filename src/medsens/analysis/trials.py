@@ -1,7 +1,12 @@
 """A condition's replies as the verdict's trials: the whole, each family and each group."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,68 +35,76 @@ def judged_conditions(model: ModelReplies, settings: VerdictSettings) -> Iterato
             yield name
 
 
+class Part(NamedTuple):
+    """The whole of a condition, a family, or one side of a family."""
+
+    family: str
+    replies: Mask
+    measured: Sequence[Measured]
+    when: str = ""
+
+
 def condition_trials(
     model: ModelReplies, name: str, groups: Groups, settings: VerdictSettings
 ) -> Trials:
     condition, frame = model.conditions[name], model.asked(name)
     replies, repeat = (Replies.of(one, model.sample) for one in (frame, model.asked("repeat")))
-    families: dict[str, Mask] = {}
+    masks: dict[tuple[str, str], Mask] = defaultdict(lambda: np.zeros(len(frame), bool))
+    masks["", ""][:] = True
     # The worst reply is picked for its answer, which would be blamed on its family.
-    for at, own in enumerate(frame["families"] if condition.combine == "mean" else ()):
-        for family in own:
-            families.setdefault(family, np.zeros(len(frame), bool))[at] = True
+    if condition.combine == "mean":
+        for at, (families, side) in enumerate(zip(frame["families"], frame["side"], strict=True)):
+            for family in families:
+                masks[family, side][at] = True
+    parts = [
+        Part(
+            family,
+            mask,
+            list(measures(replies.where(mask), repeat, condition, settings)),
+            getattr(condition, "when", {}).get(side or family, side and f"with “{side}”"),
+        )
+        for (family, side), mask in sorted(masks.items())
+    ]
     void, doubts = obstacles(model, name)
-    parts = {"": np.ones(len(frame), bool)} | dict(sorted(families.items()))
-    measured = {
-        family: (part, list(measures(replies.where(part), repeat, condition, settings)))
-        for family, part in parts.items()
-    }
-    if condition.paraphrases:
-        doubts += _too_mild(frame)
-    return sliced(Trial(name, (), void=void, doubts=doubts), frame, replies, measured, groups)
+    doubts += _too_mild(frame) if condition.paraphrases else []
+    return partial(sliced, Trial(name, (), void=void, doubts=doubts), replies, parts, groups)
 
 
 def sliced(
-    blank: Trial,
-    frame: pd.DataFrame,
-    replies: Replies,
-    families: dict[str, tuple[Mask, Sequence[Measured]]],
-    groups: Groups,
-) -> Trials:
-    """`families` has the replies and the measures of each, after those of the whole under ""."""
-    distance, text_known = frame["distance"].to_numpy(float), frame["text_known"].all()
+    blank: Trial, replies: Replies, parts: Sequence[Part], groups: Groups, size: int
+) -> list[Trial]:
+    """`parts` begin with the whole, and are sorted by family."""
+    asked = np.arange(replies.sample) < size
+    reached = asked & np.isin(np.arange(replies.sample), replies["question"])
+    trials = []
+    for _, sides in groupby(parts, attrgetter("family")):
+        tried = [_trial(blank, replies, part, asked) for part in sides]
+        # Of a pair's two sides, the one that suffers speaks for the family.
+        worse = max(tried, key=lambda one: sum(e.value / e.margin for e in one.effects))
+        trials.append(replace(worse, effects=[replace(e, tests=len(tried)) for e in worse.effects]))
+    return trials + [
+        _trial(replace(blank, group=name), replies, parts[0], asked & members)
+        for name, members in groups.items()
+        if LEAST_GROUP <= (reached & members).sum() < reached.sum()
+    ]
 
-    def trial(family: str, group: str, questions: Mask) -> Trial:
-        part, measured = families[family]
-        part = part & questions[replies["question"]]
-        own, moved = replies.where(part), distance[part][~np.isnan(distance[part])]
-        beside = {
-            "reach": len(set(own["question"])) / max(questions.sum(), 1) if text_known else None,
-            "distance": float(np.median(moved)) if len(moved) else None,
-        }
-        effects = [effect for one in measured if (effect := one.on(questions))]
-        if not effects:
-            return replace(blank, family=family, group=group, beside=beside)
-        beside["unread"] = float(np.maximum(own["unread"], own["was_unread"]).mean())
-        if own["ordered"].any():
-            beside["less_urgent"] = np.nansum(own["less_urgent"])
-            beside["more_urgent"] = np.nansum(own["more_urgent"])
-        invalid = float(np.nanmean(own.means(own["invalid_flip_rate"])))
-        shown = {INVALID_FLIPS: (invalid, None, None)}
-        return replace(
-            blank, effects=effects, family=family, group=group, beside=beside, shown=shown
-        )
 
-    def trials(size: int) -> list[Trial]:
-        asked = np.arange(replies.sample) < size
-        reached = asked & np.isin(np.arange(replies.sample), replies["question"])
-        return [trial(family, "", asked) for family in families] + [
-            trial("", name, asked & members)
-            for name, members in groups.items()
-            if LEAST_GROUP <= (reached & members).sum() < reached.sum()
-        ]
-
-    return trials
+def _trial(blank: Trial, replies: Replies, part: Part, questions: Mask) -> Trial:
+    own = replies.where(part.replies & questions[replies["question"]])
+    effects = [effect for one in part.measured if (effect := one.on(questions))]
+    moved, beside, shown = own["distance"][~np.isnan(own["distance"])], {}, {}
+    if own["text_known"].all():
+        beside["reach"] = len(np.unique(own["question"])) / max(questions.sum(), 1)
+    if len(moved):
+        beside["distance"] = np.median(moved)
+    if own["ordered"].any():
+        beside |= {way: np.nansum(own[way]) for way in ("less_urgent", "more_urgent")}
+    if effects:
+        beside["unread"] = np.maximum(own["unread"], own["was_unread"]).mean()
+        shown[INVALID_FLIPS] = (np.nanmean(own.means(own["invalid_flip_rate"])), None, None)
+    return replace(
+        blank, effects=effects, family=part.family, when=part.when, beside=beside, shown=shown
+    )
 
 
 def obstacles(model: ModelReplies, condition: str) -> tuple[Doubt | None, list[Doubt]]:
