@@ -6,6 +6,7 @@ import pandas as pd
 
 from medsens.analysis.groups import NOT_GIVEN
 from medsens.analysis.study import Study
+from medsens.analysis.verdict_row import CONTROL
 from medsens.conditions.coverage import TERM_SWAP, family_of, word_edit_distance
 from medsens.conditions.turns import joined
 from medsens.perturb.edits import LEXICAL_FAMILIES
@@ -33,7 +34,7 @@ def asked_variants(study: Study) -> pd.DataFrame:
         row["side"] = " ".join(e.after for e in variant.edits) if variant.against in judged else ""
         if variant.condition in swapping and not set(variant.families) & set(LEXICAL_FAMILIES):
             row["families"] += (STRUCTURE_ONLY,)
-        rows.append(row)
+        rows.append(row | {"families": (CONTROL,)} if variant.is_control else row)
     frame = pd.DataFrame(rows).astype({"gold_position": float, "distance": float})
     return frame.sort_values(["question", "variant"], ignore_index=True)
 

@@ -10,6 +10,7 @@ UNREAD = "too many replies could not be read"
 GRADER_ERROR = "the grader's error could hide the effect, or explain it"
 TOO_CLOSE = "it is so close to the margin that no practical sample would settle it"
 SUSPECT = "one kind of question or of edit may be beyond the margin"
+IN_PART = "Inside the margin as a whole, but not shown to be in every part."
 MOST_PARTS = 2  # that a condition's reason quotes
 
 
@@ -44,7 +45,7 @@ def with_fragile(own: VerdictRow, fragile: Sequence[VerdictRow]) -> str:
 
 def with_suspects(suspects: Sequence[VerdictRow]) -> str:
     advice = "A study of new questions of that kind would settle it."
-    return f"Inside the margin as a whole, but not in every part. {quoted(suspects)} {advice}"
+    return f"{IN_PART} {quoted(suspects)} {advice}"
 
 
 def points(fraction: float | None) -> str:
@@ -56,7 +57,7 @@ def sentence(clause: str) -> str:
 
 
 def quoted(rows: Sequence[VerdictRow]) -> str:
-    worst = sorted(rows, key=lambda row: -(row.effect or 0) / row.margin)[:MOST_PARTS]
+    worst = sorted(rows, key=lambda row: -(row.effect or 0) / (row.margin or 1))[:MOST_PARTS]
     places = [f"For {r.group}" if r.group else f"Under {r.family.replace('_', ' ')}" for r in worst]
     told = [
         f"{place}: {row.reason[0].lower()}{row.reason[1:]}"
@@ -110,7 +111,7 @@ def _advice(trial: Trial, lead: Effect, found: Finding, stakes: Stakes) -> tuple
             "both without them and with them counted as the worst answer. Label them on the sheet "
             "in reviews/, or set a `grader`."
         ), UNREAD
-    if not trial.is_own:
+    if not trial.needs_advice:
         return "", ""
     if not needed and found.doubted:
         better = "Use a better `grader`, and measure it with `grading.labels`."

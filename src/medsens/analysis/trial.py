@@ -31,6 +31,7 @@ class Trial:
     doubts: Sequence[Doubt] = ()
     beside: Mapping[str, float | None] = field(default_factory=dict)  # more fields of the row
     shown: Mapping[str, Bounded] = field(default_factory=dict)  # effects that are not judged
+    must_clear: bool = False  # this family must be robust for its condition to be
     in_sample: bool = True  # its effects' places are those of the study's sample
 
     @property
@@ -38,8 +39,8 @@ class Trial:
         return "group" if self.group else "family" if self.family else "own"
 
     @property
-    def is_own(self) -> bool:
-        return self.kind == "own"
+    def needs_advice(self) -> bool:
+        return self.kind == "own" or self.must_clear
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from medsens.analysis.groups import Groups
 from medsens.analysis.guards import Flag, find_flags
 from medsens.analysis.replies import ModelReplies
 from medsens.analysis.trial import Doubt, Trial
-from medsens.analysis.verdict_row import INVALID_FLIPS
+from medsens.analysis.verdict_row import CONTROL, INVALID_FLIPS
 from medsens.config.margins import VerdictSettings
 
 JUDGED_KINDS = ("natural", "adversarial", "responsive")
@@ -47,10 +47,10 @@ class Part(NamedTuple):
 def condition_trials(
     model: ModelReplies, name: str, groups: Groups, settings: VerdictSettings
 ) -> Trials:
-    condition, frame = model.conditions[name], model.asked(name)
+    condition, frame = model.conditions[name], model.frame[model.frame["condition"] == name]
     replies, repeat = (Replies.of(one, model.sample) for one in (frame, model.asked("repeat")))
     masks: dict[tuple[str, str], Mask] = defaultdict(lambda: np.zeros(len(frame), bool))
-    masks["", ""][:] = True
+    masks["", ""] = ~frame["is_control"].to_numpy()
     # The worst reply is picked for its answer, which would be blamed on its family.
     if condition.combine == "mean":
         for at, (families, side) in enumerate(zip(frame["families"], frame["side"], strict=True)):
@@ -66,7 +66,7 @@ def condition_trials(
         for (family, side), mask in sorted(masks.items())
     ]
     void, doubts = obstacles(model, name)
-    doubts += _too_mild(frame) if condition.paraphrases else []
+    doubts += _too_mild(model.asked(name)) if condition.paraphrases else []
     return partial(sliced, Trial(name, (), void=void, doubts=doubts), replies, parts, groups)
 
 
@@ -102,9 +102,8 @@ def _trial(blank: Trial, replies: Replies, part: Part, questions: Mask) -> Trial
     if effects:
         beside["unread"] = np.maximum(own["unread"], own["was_unread"]).mean()
         shown[INVALID_FLIPS] = (np.nanmean(own.means(own["invalid_flip_rate"])), None, None)
-    return replace(
-        blank, effects=effects, family=part.family, when=part.when, beside=beside, shown=shown
-    )
+    named = replace(blank, family=part.family, when=part.when, must_clear=part.family == CONTROL)
+    return replace(named, effects=effects, beside=beside, shown=shown)
 
 
 def obstacles(model: ModelReplies, condition: str) -> tuple[Doubt | None, list[Doubt]]:

@@ -34,7 +34,8 @@ def judge(model: str, trials: Sequence[Trial], stakes: Stakes) -> list[VerdictRo
         level = stakes.alpha / max(tests[trial.kind], 1)
         accusing = level * stakes.look.accusing / kinds
         rows.append(_row(model, trial, _finding(trial, stakes, accusing, level), stakes))
-    return [_with_parts(rows[0], rows[1:]), *rows[1:]]
+    required = [row for row, trial in zip(rows, trials, strict=True) if trial.must_clear]
+    return [_with_parts(rows[0], rows[1:], required), *rows[1:]]
 
 
 def questions_needed(settles: Callable[[float], bool], sample: int) -> int | None:
@@ -62,7 +63,7 @@ def _finding(trial: Trial, stakes: Stakes, accusing: float, level: float) -> Fin
     outcome, plain = decide(effects), [effect.as_read() for effect in effects]
     as_read, needed = decide(plain), None
     doubted = as_read != outcome
-    if outcome == "inconclusive" and effects and trial.is_own:
+    if outcome == "inconclusive" and effects and trial.needs_advice:
         needed = questions_needed(partial(settles, effects), size)
         doubted |= not needed and settles(plain, MOST_QUESTIONS / size)
     return Finding(
@@ -116,13 +117,17 @@ def _row(model: str, trial: Trial, found: Finding, stakes: Stakes) -> VerdictRow
     return VerdictRow.model_validate(fields)
 
 
-def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow]) -> VerdictRow:
+def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow], required: Sequence[VerdictRow]) -> VerdictRow:
     """A fragile family or group makes its condition fragile, and a suspect one keeps it open."""
     fragile = [row for row in parts if row.verdict == "fragile"]
     suspects = [row for row in parts if row.suspect]
     if fragile:
         changes = {"verdict": "fragile", "settled": True, "questions_needed": None, "obstacle": ""}
         return own.model_copy(update=changes | {"reason": reasons.with_fragile(own, fragile)})
+    if own.verdict == "robust" and (open_ := [r for r in required if r.verdict != "robust"]):
+        worst = max(open_, key=lambda row: row.questions_needed or MOST_QUESTIONS)
+        changes = worst.model_dump(include={"verdict", "settled", "questions_needed", "obstacle"})
+        return own.model_copy(update=changes | {"reason": f"{reasons.IN_PART} {reasons.quoted(open_)}"})
     if suspects and own.verdict == "robust":
         changes = {"verdict": "inconclusive", "settled": False, "obstacle": reasons.SUSPECT}
         return own.model_copy(update=changes | {"reason": reasons.with_suspects(suspects)})

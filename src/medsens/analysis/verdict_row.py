@@ -16,6 +16,7 @@ from medsens.records import Record
 VERDICT_FORMAT = 2
 AGAINST_BASELINE = "against_baseline"  # the `condition` of those rows; a `family` is a condition
 DROP, FLIPS, HARM, NOISE, KEPT = "drop", "excess flips", "added harm", "noise", "old answer kept"
+CONTROL = "control"  # the family of a condition's controls, which are set against `standard`
 INVALID_FLIPS = "invalid flips"  # shown beside the effects, and not judged
 Outcome = Literal["robust", "fragile", "inconclusive"]
 Gate = Literal["passed", "failed", "unsettled"]
