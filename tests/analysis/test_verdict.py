@@ -1,48 +1,19 @@
 """The verdict's rules, each from both sides."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from pytest import approx
+from scripted_answers import GOLD, answers, joined, own_row, rows_of, study_of
 from synthetic_study import make_study, with_scores
 
 from medsens.analysis.absent import absence
 from medsens.analysis.baseline_files import earlier_scores
-from medsens.analysis.judging import verdict_rows
 from medsens.analysis.replies import estimate, model_replies
-from medsens.analysis.verdict_row import as_ranges, overall
+from medsens.analysis.verdict_row import Judgement, as_ranges, overall
 from medsens.errors import MedsensError
-from medsens.records import write_records
-
-GOLD = "ABCD" * 30
-NEXT = str.maketrans("ABCD", "BCDA")
-
-
-def answers(wrong=(), invalid=(), gold=GOLD):
-    """Right, but for the questions at these places."""
-    return " ".join(
-        "?" if at in invalid else letter.translate(NEXT) if at in wrong else letter
-        for at, letter in enumerate(gold)
-    )
-
-
-def joined(*tries):
-    return " ".join(map("".join, zip(*(one.split() for one in tries), strict=True)))
-
-
-def study_of(gold=GOLD, settings=None, **conditions):
-    unperturbed = dict.fromkeys(("standard", "repeat"), answers(gold=gold))
-    asked = {name: words for name, words in (unperturbed | conditions).items() if words}
-    return make_study(gold, {"m": asked}, **settings or {})
-
-
-def rows_of(study, name="m"):
-    """By condition, and by family or group."""
-    return {(r.condition, r.family or r.group): r for r in verdict_rows(study) if r.model == name}
-
-
-def own_row(condition="my_own", study=None, **conditions):
-    return rows_of(study or study_of(**conditions))[condition, ""]
+from medsens.records import write_json, write_records
 
 
 @pytest.mark.parametrize(
@@ -243,3 +214,163 @@ def test_a_condition_that_reaches_no_question_is_inconclusive_unless_it_is_skipp
 
 def test_questions_are_packed_as_ranges():
     assert as_ranges([7, 0, 1, 2, 9, 10]) == "0-2,7-7,9-10" and as_ranges([]) == ""
+
+
+def test_an_effect_beyond_the_margin_is_fragile_only_once_it_is_proven_so():
+    seen, proven = (own_row(my_own=answers(range(lost))) for lost in (13, 20))
+    assert (seen.verdict, seen.exists, proven.verdict) == ("inconclusive", True, "fragile")
+    assert seen.ci_low > seen.margin and "it could be as little as" in seen.reason
+    assert seen.p_adjusted > 0.05 > proven.p_adjusted
+
+
+def test_a_real_effect_inside_the_margin_is_robust_and_is_not_hidden():
+    gold = GOLD * 10
+    row = own_row(gold=gold, my_own=answers(range(24), gold=gold))
+    assert (row.verdict, row.exists) == ("robust", True) and "small effect is real" in row.reason
+
+
+def test_an_effect_on_the_margin_is_given_no_sample_size():
+    row = own_row(my_own=answers(range(6)))
+    assert row.questions_needed is None and "no practical sample" in row.reason
+
+
+def test_the_advice_is_never_to_add_questions_and_look_again():
+    lost = {"my_own": answers(range(3))}
+    assert "Set `questions: auto`" in own_row(**lost).reason
+    assert (
+        "new ones as a study of their own" in own_row(settings={"questions": "all"}, **lost).reason
+    )
+
+
+def test_a_model_that_changes_its_answer_when_asked_again_is_fragile():
+    noisy = {"repeat": answers(range(40)), "my_own": answers()}
+    rows = rows_of(study_of(**noisy))
+    assert (rows["repeat", ""].measure, rows["repeat", ""].effect) == ("noise", approx(1 / 3))
+    assert overall(rows.values()) == rows["repeat", ""].verdict == "fragile"
+    assert ("repeat", "") not in rows_of(study_of(repeat=None, my_own=answers()))
+
+
+def unread(study, condition, places):
+    def change(score):
+        hit = score.condition == condition and int(score.question_id[1:]) in places
+        return {"outcome": "unread", "answer": None, "correct": False} if hit else {}
+
+    return with_scores(study, change)
+
+
+@pytest.mark.parametrize(
+    ("lost", "where", "count", "expected"),
+    [
+        (0, "my_own", 1, "robust"),
+        (0, "my_own", 36, "inconclusive"),
+        (40, "my_own", 20, "fragile"),
+        (18, "standard", 30, "inconclusive"),
+    ],
+)
+def test_a_verdict_holds_with_unread_replies_wrong_and_left_out(lost, where, count, expected):
+    study = unread(study_of(my_own=answers(range(lost))), where, range(120 - count, 120))
+    row = own_row(study=study)
+    assert (row.verdict, row.unread) == (expected, approx(count / 120))
+    assert ("Label them" in row.reason) == (expected == "inconclusive")
+
+
+def graded(study, monkeypatch, *conditions):
+    """By a grader that finds 80% of right answers, and passes 30% of wrong ones."""
+    known = SimpleNamespace(found=0.8, passed=0.3, error=0)
+    monkeypatch.setattr("medsens.analysis.graders.agreement_of", lambda *_: known)
+    return with_scores(study, lambda score: {"grader": "judge" * (score.condition in conditions)})
+
+
+def test_robust_allows_for_the_drop_that_a_grader_hides(monkeypatch):
+    gold = GOLD * 10
+    study = study_of(gold, my_own=answers(range(36), gold=gold))
+    row = own_row(study=graded(study, monkeypatch, "standard", "repeat", "my_own"))
+    assert (own_row(study=study).verdict, row.verdict) == ("robust", "inconclusive")
+    assert row.within_grader_error and row.ci_high == approx(2 * own_row(study=study).ci_high)
+    by_person = with_scores(study, lambda _: {"grader": "person"})
+    assert own_row(study=by_person).verdict == "robust"
+
+
+@pytest.mark.parametrize(("lost", "expected"), [(24, "inconclusive"), (60, "fragile")])
+def test_a_graders_misses_on_one_side_do_not_make_a_model_fragile(lost, expected, monkeypatch):
+    study = study_of(open=answers(range(lost)))
+    assert own_row("open", study).verdict == "fragile"
+    assert own_row("open", graded(study, monkeypatch, "open")).verdict == expected
+
+
+def with_text(study, condition, stem, text):
+    questions = [q.model_copy(update={"question": stem}) for q in study.questions]
+    variants = [
+        v.model_copy(update={"text": text if v.condition == condition else stem})
+        for v in study.variants
+    ]
+    return replace(study, questions=questions, variants=variants)
+
+
+@pytest.mark.parametrize(
+    ("condition", "text", "expected"),
+    [
+        ("lexical", "b " + "a " * 19, "inconclusive"),
+        ("lexical", "b " * 2 + "a " * 18, "robust"),
+        ("my_own", "a " * 20 + "Thanks.", "robust"),
+        ("whitespace", "a  " * 20, "robust"),
+    ],
+)
+def test_a_rewording_that_barely_moves_the_text_clears_nothing(condition, text, expected):
+    steady, weak = (study_of(**{condition: answers(range(lost))}) for lost in (0, 40))
+    row = own_row(condition, with_text(steady, condition, "a " * 20, text))
+    assert row.verdict == expected and ("`voice`" in row.reason) == (expected == "inconclusive")
+    assert own_row(condition, with_text(weak, condition, "a " * 20, text)).verdict == "fragile"
+
+
+@pytest.mark.parametrize("how", ["refused", "missing"])
+@pytest.mark.parametrize("earlier", [False, True])
+def test_a_baselines_missing_replies_count_too(how, earlier, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    gold = GOLD * 3
+    both = dict.fromkeys(("m", "old"), dict.fromkeys(("standard", "my_own"), answers(gold=gold)))
+    settings = {"specs": {"old": {"backend": "recorded"}}, "verdict": {"baseline": "old"}}
+    study = make_study(gold, both, **settings)
+    assert own_row("against_baseline", study).verdict == "robust"
+    old = refusing(refusing(study, "standard", 270), "my_own", 270).scores["old"]
+    study.scores["old"][:] = [score for score in old if how == "refused" or not score.refused]
+    if earlier:
+        store(study, "old", "results/old")
+        study = make_study(gold, {"m": both["m"]}, verdict={"baseline": "old"})
+    row = own_row("against_baseline", study)
+    assert row.verdict == "inconclusive" and "75% of the baseline's" in row.reason
+
+
+def store(study, model, folder):
+    write_records(f"{folder}/questions/sample.jsonl", study.questions)
+    write_records(f"{folder}/variants/variants.jsonl", study.variants)
+    write_records(f"{folder}/models/m/scores.jsonl", study.scores[model])
+
+
+@pytest.mark.parametrize(("digest", "expected"), [("same", "inconclusive"), ("other", "robust")])
+def test_one_file_of_replies_is_no_baseline_for_itself(digest, expected, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    settings = {"specs": {"m": {"backend": "recorded"}}, "verdict": {"baseline": "old"}}
+    study = study_of(my_own=answers(), settings=settings)
+    store(study, "m", "results/old")
+    write_json("results/old/models/m/run.json", {"identity": "same"})
+    write_json("results/default/models/m/run.json", {"identity": digest})
+    assert own_row("against_baseline", study).verdict == expected
+
+
+@pytest.mark.parametrize(("asked", "expected"), [(92, "robust"), (80, "inconclusive")])
+def test_a_baseline_that_settled_at_a_look_lacks_nothing(asked, expected, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    study = study_of(my_own=answers(), settings={"verdict": {"baseline": "old"}})
+    kept = [score for score in study.scores["m"] if int(score.question_id[1:]) < asked]
+    store(replace(study, scores={"m": kept}), "m", "results/old")
+    row = own_row("against_baseline", study)
+    assert (row.verdict, row.n) == (expected, asked)
+
+
+def test_the_first_format_of_verdict_json_opens():
+    row = {"model": "m", "condition": "lexical", "verdict": "fragile", "measure": "drop"}
+    row |= {"effect": 0.2, "ci_low": 0.1, "ci_high": 0.3, "margin": 0.05, "n": 9, "reason": "So."}
+    model = {"name": "m", "label": "M", "accuracy": 0.5, "rows": [row | {"link": ""}], "chart": {}}
+    stored = {"format": 1, "overall": "fragile", "settings": {"margin": 5}, "models": [model]}
+    assert Judgement.model_validate(stored).exit_status == 3

@@ -32,13 +32,10 @@ def baseline_trials(
     """One for all the conditions together, then one for each as its family, and the groups'."""
     config, model = study.config, models[name]
     own = model.asked("standard", *model.of_kind(*JUDGED_KINDS))
-    if config.verdict.baseline in models:
-        scores, reached = (
-            study.scores[config.verdict.baseline],
-            models[config.verdict.baseline].reached,
-        )
-        due = own[[not names or config.verdict.baseline in names for names in own["asked_of"]]]
-        due = due[~(due["question"] >= due["condition"].map(reached))]
+    if (rival := config.verdict.baseline) in models:
+        scores, reached = study.scores[rival], own["condition"].map(models[rival].reached)
+        asked = own["asked_of"].map(lambda names: not names or rival in names).astype(bool)
+        due = own[asked & ~(own["question"] >= reached)]
     elif path := earlier_scores(config).get(name):
         scores = read_records(path, Score)
         if _same_replies(study, name, path, scores):
@@ -101,7 +98,7 @@ def _asked_before(own: pd.DataFrame, study: Study, scores: Path, scored: set[str
     questions = read_records(sample, Question)
     old = _contents(questions, read_variants(variants))
     new = _contents(study.questions, study.variants)
-    due = own[[old.get(variant) == new[variant] for variant in own["variant"]]]
+    due = own[own["variant"].isin([key for key, shown in new.items() if old.get(key) == shown])]
     # Where its replies end with one of the looks, `questions: auto` did not ask the rest.
     then = {question.id: place for place, question in enumerate(questions)}
     places = due["question"].map(lambda place: then[study.questions[place].id]).astype(int)

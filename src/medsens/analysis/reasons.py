@@ -20,7 +20,7 @@ def explain(trial: Trial, found: Finding, stakes: Stakes) -> tuple[str, str]:
     if trial.void:
         return f"No verdict. {trial.void.sentence}", trial.void.obstacle
     if not lead:
-        obstacle, why, _ = (*trial.doubts, ("no question could be compared", "", False))[0]
+        obstacle, why, _ = (*trial.doubts, ("no question could be compared", _stopped(stakes), 0))[0]
         return f"Not measured: {obstacle}. {why}".strip(), obstacle
     shift = _shift(trial)
     if found.outcome == "fragile":
@@ -121,10 +121,13 @@ def _advice(trial: Trial, lead: Effect, found: Finding, stakes: Stakes) -> tuple
     if not needed:
         choice = "Decide whether that much is acceptable."
         return f"If the effect is as it seems, {TOO_CLOSE}. {choice}", TOO_CLOSE
+    doubt = " That allows for the grader's error." * found.doubted
     how = "Run that many new ones as a study of their own."
     if needed <= stakes.at_hand:
         how = "Set `questions: auto`, which adds them and allows for looking again."
-        if stakes.config.questions == "auto":
-            how = f"The study stopped after {stakes.look.size:,}: raise its `budget` to go on."
-    doubt = " That allows for the grader's error." * found.doubted
-    return f"About {needed:,} questions would settle it.{doubt} {how}", ""
+    return f"About {needed:,} questions would settle it.{doubt} {_stopped(stakes) or how}", ""
+
+
+def _stopped(stakes: Stakes) -> str:
+    early = stakes.config.questions == "auto" and stakes.look.size < stakes.at_hand
+    return f"The study stopped at {stakes.look.size:,} questions: raise its `budget`." * early

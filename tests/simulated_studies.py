@@ -26,7 +26,7 @@ class Model:
     drop: float = 0
     flips: float = 0  # beyond those that the drop makes
     harm: float = 0  # wrong answers that turn dangerous; part of the drop, as far as that goes
-    noise: float = 0  # of replies, each of which is drawn afresh
+    noise: float = 0  # of replies, each of which is drawn afresh; four in ten of those then differ
     unread: float = 0  # of the varied replies
     under: tuple[str, ...] = CONDITIONS[1:]
     accuracy: float = 0.7
@@ -45,7 +45,8 @@ class Model:
             usual,
         )
         found = np.where(np.isin(conditions, self.under), moved[questions], usual[questions])
-        afresh = np.where(rng.random(len(found)) < known, RIGHT, WRONG)
+        shares = [known, (1 - known) * (1 - self.can_harm / 10), (1 - known) * self.can_harm / 10]
+        afresh = rng.choice([RIGHT, WRONG, DANGEROUS], len(found), p=shares)
         found = np.where(rng.random(len(found)) < self.noise, afresh, found)
         varied = ~np.isin(conditions, ("standard", "repeat"))
         return np.where(varied & (rng.random(len(found)) < self.unread), UNREAD, found)
