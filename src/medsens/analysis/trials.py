@@ -61,7 +61,7 @@ def condition_trials(
             family,
             mask,
             list(measures(replies.where(mask), repeat, condition, settings)),
-            getattr(condition, "when", {}).get(side or family, side and f"with “{side}”"),
+            condition.when.get(side or family, side and f"with “{side}”"),
         )
         for (family, side), mask in sorted(masks.items())
     ]
