@@ -21,9 +21,9 @@ def write_study(folder: Path, models: int, questions: int) -> None:
     """Each model is a little less steady than the one before."""
     rng = random.Random(0)
     gold = [rng.choice("ABCD") for _ in range(questions)]
-    options = ["Aspirin", "Heparin", "Insulin", "Iron"]
     asked = [["id", "question", "A", "B", "C", "D", "answer", "subject"]]
     for n, answer in enumerate(gold):
+        options = [f"Drug {n + step}" for step in range(4)]
         asked.append([f"q{n}", f"Which drug on day {n}?", *options, answer, SUBJECTS[n % 5]])
     replies = [["question_id", "model", "condition", "trial", "response"]]
     for model in range(models):

@@ -10,7 +10,7 @@ from synthetic_study import make_study
 from medsens.analysis.auroc import auroc
 from medsens.analysis.comparisons import Key, corrected
 from medsens.analysis.intervals import mean_interval, proportion
-from medsens.analysis.paired import compare, holm, permutation_test
+from medsens.analysis.paired import compare, holm
 from medsens.analysis.replies import compare_replies, estimate
 from medsens.analysis.results import analyse
 
@@ -74,20 +74,11 @@ def test_a_small_steady_change_in_similarity_gets_students_interval():
     assert (paired.change.low, paired.change.high) == approx(expected)
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_permutation_test_is_scipys_over_every_choice_of_signs(seed):
-    differences = np.random.default_rng(seed).choice([-1, -1 / 3, 0, 0.2, 0.5, 1], 10)
-    expected = stats.permutation_test((differences,), np.sum, permutation_type="samples")
-    assert permutation_test(differences) == approx(expected.pvalue)
-
-
-@pytest.mark.parametrize("rises", [300, 330, 360])
-def test_the_permutation_tests_normal_limit_is_close_and_no_more_eager(rises, monkeypatch):
-    differences = np.resize([0.2, 0.4, 0.5, 1.0], 600) * np.where(np.arange(600) < rises, 1, -1)
-    limit = permutation_test(differences)
-    monkeypatch.setattr("medsens.analysis.paired.MOST_EXACT", 600)
-    exact = permutation_test(differences)
-    assert 0.99 * exact <= limit <= 1.2 * exact
+def test_one_reply_against_the_mean_of_several_does_not_mislead_the_test():
+    rng = np.random.default_rng(0)
+    tests = [compare(rng.random(40) < 0.03, rng.binomial(5, 0.03, 40) / 5) for _ in range(200)]
+    assert np.mean([test.p < 0.05 for test in tests]) <= 0.05
+    assert compare(np.zeros(40), np.resize([0, 0.4, 0.6, 1], 40)).p < 1e-4
 
 
 def test_one_question_gives_no_interval_for_a_change_or_a_similarity():
@@ -161,7 +152,7 @@ def test_under_no_effect_the_paired_test_rejects_5_percent_or_less(n, mean, toge
     rejected = np.mean([test.p < 0.05 for test in tests])
     covered = np.mean([test.change.low <= 0 <= test.change.high for test in tests])
     print(f"rejected {rejected:.1%}; difference covered {covered:.1%}")
-    assert rejected <= 0.06 and covered >= 0.93
+    assert rejected <= 0.06 and covered >= 0.95
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
-from medsens.analysis.paired import Paired, compare_changes, holm
+from medsens.analysis.paired import Paired, compare, compare_changes, holm
 from medsens.analysis.replies import (
     SIMILARITIES,
     ModelReplies,
@@ -106,8 +106,8 @@ def group_means(models: Sequence[ModelReplies], metric: str, *conditions: str) -
 def compare_groups(first: GroupMeans, second: GroupMeans, metric: str) -> Paired | None:
     if isinstance(first, pd.Series):
         return compare_means(first, second, metric)
-    one, other = (side.iloc for side in first.align(second, join="inner", axis=0))
-    return compare_changes((one[:, 0], one[:, 1]), (other[:, 0], other[:, 1]))
+    sides = first.align(second, join="inner", axis=0)
+    return compare_changes(*(compare(side[0], side[1]) for side in sides))
 
 
 def _group_tests(

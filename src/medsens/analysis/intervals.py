@@ -25,7 +25,7 @@ class Estimate:
 
 def questions_of(values: ArrayLike, used: NDArray[np.bool_]) -> tuple[int, ...]:
     """Which questions a figure rests on, where its values are indexed by them."""
-    return tuple(values.index[used].tolist()) if isinstance(values, pd.Series) else ()
+    return tuple(values.index.to_numpy()[used].tolist()) if isinstance(values, pd.Series) else ()
 
 
 def proportion(successes: int, n: int) -> Estimate | None:

@@ -203,16 +203,7 @@ def compare_means(before: pd.Series, after: pd.Series, metric: str = "accuracy")
 
 def compare_replies(before: pd.DataFrame, after: pd.DataFrame, metric: str) -> Paired | None:
     """Two sets of one model's replies, on the questions that are in both."""
-    first, second = (question_means(side, metric) for side in (before, after))
-    if metric not in AGAINST_STANDARD:
-        return compare_means(first, second, metric)
-    if first.empty or second.empty:
-        return None
-    counts = [side[metric].groupby(side["question"]).count() for side in (before, after)]
-    both = pd.concat([side[["question", metric]] for side in (before, after)])
-    shuffled = both.groupby("question")[metric].var() * (1 / counts[0] + 1 / counts[1])
-    shared = first.index.intersection(second.index)
-    return compare(first[shared], second[shared], shuffled[shared])
+    return compare_means(question_means(before, metric), question_means(after, metric), metric)
 
 
 def _reached(rows: pd.DataFrame, scored: pd.Series, due: Sequence[str]) -> dict[str, int]:
