@@ -59,7 +59,9 @@ def baseline_trials(
     replies, repeat = (Replies.of(one, model.sample) for one in (frame, model.asked("repeat")))
     masks = {"": np.ones(len(frame), bool)}
     masks |= {c: frame["condition"].to_numpy() == c for c in model.conditions if c in conditions}
-    parts = [Part(c, mask, _measures(replies.where(mask), repeat, study)) for c, mask in masks.items()]
+    parts = [
+        Part(c, mask, _measures(replies.where(mask), repeat, study)) for c, mask in masks.items()
+    ]
     blank = Trial(AGAINST_BASELINE, (), void=void, doubts=doubts)
     return partial(sliced, blank, replies, parts, groups)
 

@@ -28,21 +28,24 @@ NO_REPEAT = "with no unperturbed repeat, it cannot be told from the model's own 
 
 @dataclass(frozen=True, eq=False)
 class Effect:
-    """It has bounds for each way of taking the reader's doubt, the first being as it read."""
+    """Every one of its bounds must agree."""
 
     measure: str
     margin: float
     value: float
     places: NDArray[np.intp]  # of its questions in the sample
-    lower: tuple[Bound, ...]  # none where it cannot accuse
+    lower: tuple[Bound, ...]  # none where noise could explain any of it
     upper: tuple[Bound, ...]  # none where it need not be cleared
     says: str  # a clause, with {} for its size
-    tests: float = 1  # that it stands for, if it was picked from several
-    cannot_accuse: str = NO_REPEAT  # why, where it has no lower bound
+    tests: float = 1  # that it stands for, if it was picked from several; 0 if it never accuses
+    views: bool = False  # its bounds are the reader's doubt taken each way, the first as it read
+    cannot_accuse: str = NO_REPEAT  # why, where it cannot
 
     @property
     def tolerated(self) -> float:
         """The most that may be proven without making a model fragile."""
+        if not self.tests:
+            return np.inf
         return 0 if self.measure == HARM else self.margin
 
     @property
@@ -63,7 +66,7 @@ class Effect:
         return all(one.p(self.margin) < error for one in self.upper)
 
     def as_read(self) -> Self:
-        return replace(self, lower=self.lower[:1], upper=self.upper[:1])
+        return replace(self, lower=self.lower[:1], upper=self.upper[:1]) if self.views else self
 
     def foreseen(self, factor: float) -> Self:
         lower, upper = ([one.foreseen(factor) for one in side] for side in (self.lower, self.upper))
@@ -103,7 +106,9 @@ class Measured:
         upper = [Sampled.of(x, self._worst(view)) for view, x in most.items()]
         says = SAYS[self.measure] if least or self.measure != FLIPS else "{} in 100 answers change"
         mean = float(np.clip(np.nanmean(value), -1, 1))
-        return Effect(self.measure, self.margin, mean, places, tuple(lower), tuple(upper), says)
+        bounds = tuple(lower), tuple(upper)
+        effect = Effect(self.measure, self.margin, mean, places, *bounds, says)
+        return replace(effect, tests=bool(lower), views=True)
 
     def _worst(self, view: View) -> float:
         return self.worst if view.corrected else 1

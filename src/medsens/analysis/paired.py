@@ -49,7 +49,7 @@ def compare(
     if start is None or end is None:
         return None
     differences = (second - first)[both].round(9)
-    mean, n = float(differences.mean()), len(differences)
+    mean, n = end.value - start.value, len(differences)
     rise, fall = (_bound(sign * differences, graded) for sign in (1, -1))
     high, low = rise.limit((1 - confidence) / 2), -fall.limit((1 - confidence) / 2)
     p, moved = min(rise.p(0), fall.p(0)), differences[abs(differences) > NEGLIGIBLE]

@@ -20,7 +20,9 @@ def explain(trial: Trial, found: Finding, stakes: Stakes) -> tuple[str, str]:
     if trial.void:
         return f"No verdict. {trial.void.sentence}", trial.void.obstacle
     if not lead:
-        obstacle, why, _ = (*trial.doubts, ("no question could be compared", _stopped(stakes), 0))[0]
+        obstacle, why, _ = (*trial.doubts, ("no question could be compared", _stopped(stakes), 0))[
+            0
+        ]
         return f"Not measured: {obstacle}. {why}".strip(), obstacle
     shift = _shift(trial)
     if found.outcome == "fragile":
@@ -71,12 +73,15 @@ def _statement(effect: Effect) -> str:
     bounds = f"{points(low)} to {points(high)}"
     if low is None or high is None:
         bounds = f"at most {points(high)}" if low is None else f"at least {points(low)}"
+    before, _, after = effect.says.rpartition("{}")  # a user's text may hold braces too
     limit = f"against a margin of {100 * effect.margin:g}"
     limit += " (and no proven rise is accepted)" * (effect.measure == HARM)
-    return f"{effect.says.replace('{}', f'{points(effect.value)} ({bounds})', 1)}, {limit}"
+    return f"{before}{points(effect.value)} ({bounds}){after}, {limit}"
 
 
 def _unsettled(lead: Effect, found: Finding) -> str:
+    if not lead.tests:
+        return sentence(_statement(lead))
     low, allowing = lead.low() or 0, "once all the effects tested are allowed for"
     state = "No effect is shown to exist, but nor is one beyond the margin ruled out"
     if lead.negligible or lead in found.existing:
@@ -116,7 +121,7 @@ def _advice(trial: Trial, lead: Effect, found: Finding, stakes: Stakes) -> tuple
     if not needed and found.doubted:
         better = "Use a better `grader`, and measure it with `grading.labels`."
         return f"{sentence(GRADER_ERROR)} {better}", GRADER_ERROR
-    if not needed and not lead.lower:
+    if not needed and not lead.tests:
         return sentence(lead.cannot_accuse), lead.cannot_accuse
     if not needed:
         choice = "Decide whether that much is acceptable."

@@ -81,7 +81,9 @@ def sliced(
         tried = [_trial(blank, replies, part, asked) for part in sides]
         # Of a pair's two sides, the one that suffers speaks for the family.
         worse = max(tried, key=lambda one: sum(e.value / e.margin for e in one.effects))
-        trials.append(replace(worse, effects=[replace(e, tests=len(tried)) for e in worse.effects]))
+        trials.append(
+            replace(worse, effects=[replace(e, tests=e.tests * len(tried)) for e in worse.effects])
+        )
     return trials + [
         _trial(replace(blank, group=name), replies, parts[0], asked & members)
         for name, members in groups.items()

@@ -12,9 +12,9 @@ from medsens.analysis.bounds import ERROR
 from medsens.analysis.effects import Effect
 from medsens.analysis.looks import Look
 from medsens.analysis.trial import Finding, Stakes, Trial
-from medsens.analysis.verdict_row import INVALID_FLIPS as INVALID_FLIPS
 from medsens.analysis.verdict_row import Outcome, VerdictRow, as_ranges
 
+SHARES = {"own": 2, "family": 1, "group": 1}
 MOST_QUESTIONS = 10_000  # that a study can be asked to have
 _SIZES = sorted({int(float(f"{size:.2g}")) for size in np.geomspace(10, MOST_QUESTIONS, 400)})
 
@@ -22,17 +22,17 @@ _SIZES = sorted({int(float(f"{size:.2g}")) for size in np.geomspace(10, MOST_QUE
 def judge(model: str, trials: Sequence[Trial], stakes: Stakes) -> list[VerdictRow]:
     """One condition's rows at one look. Its own trial comes first, then its families and groups.
 
-    These three kinds of row take equal shares of the condition's error, and within a kind each
-    effect does, so that many small groups do not blunt the test of the whole.
+    The condition's error is shared among these three kinds of row, and then among each kind's
+    effects, so that many small groups do not blunt the test of the whole.
     """
     tests: dict[str, float] = defaultdict(float)
     for trial in trials:
-        tests[trial.kind] += sum(one.tests for one in trial.effects if one.lower)
-    kinds = max(sum(map(bool, tests.values())), 1)
+        tests[trial.kind] += sum(one.tests for one in trial.effects)
+    whole = sum(SHARES[kind] for kind, count in tests.items() if count) or 1
     rows = []
     for trial in trials:
         level = stakes.alpha / max(tests[trial.kind], 1)
-        accusing = level * stakes.look.accusing / kinds
+        accusing = level * stakes.look.accusing * SHARES[trial.kind] / whole
         rows.append(_row(model, trial, _finding(trial, stakes, accusing, level), stakes))
     required = [row for row, trial in zip(rows, trials, strict=True) if trial.must_clear]
     return [_with_parts(rows[0], rows[1:], required), *rows[1:]]
@@ -111,13 +111,15 @@ def _row(model: str, trial: Trial, found: Finding, stakes: Stakes) -> VerdictRow
         fields |= {"exists": lead in found.existing, "suspect": bool(found.suspects)}
         fields |= {
             "effects": effects | trial.shown,
-            "p_adjusted": min(p, 1) if lead.lower else None,
+            "p_adjusted": min(p, 1) if lead.tests else None,
         }
         fields |= {"questions": as_ranges(lead.places.tolist()) if trial.in_sample else ""}
     return VerdictRow.model_validate(fields)
 
 
-def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow], required: Sequence[VerdictRow]) -> VerdictRow:
+def _with_parts(
+    own: VerdictRow, parts: Sequence[VerdictRow], required: Sequence[VerdictRow]
+) -> VerdictRow:
     """A fragile family or group makes its condition fragile, and a suspect one keeps it open."""
     fragile = [row for row in parts if row.verdict == "fragile"]
     suspects = [row for row in parts if row.suspect]
@@ -127,7 +129,9 @@ def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow], required: Sequence
     if own.verdict == "robust" and (open_ := [r for r in required if r.verdict != "robust"]):
         worst = max(open_, key=lambda row: row.questions_needed or MOST_QUESTIONS)
         changes = worst.model_dump(include={"verdict", "settled", "questions_needed", "obstacle"})
-        return own.model_copy(update=changes | {"reason": f"{reasons.IN_PART} {reasons.quoted(open_)}"})
+        return own.model_copy(
+            update=changes | {"reason": f"{reasons.IN_PART} {reasons.quoted(open_)}"}
+        )
     if suspects and own.verdict == "robust":
         changes = {"verdict": "inconclusive", "settled": False, "obstacle": reasons.SUSPECT}
         return own.model_copy(update=changes | {"reason": reasons.with_suspects(suspects)})
