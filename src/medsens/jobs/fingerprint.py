@@ -23,6 +23,7 @@ _RAISE = re.compile(r"^( +)raise MedsensError\((?:\n(?:\1 +.*\n)+\1\)|.*)", re.M
 # Settings count by value. The rest is messages and plumbing, which decide no result.
 UNTRACKED = ("config", "__init__.py", "errors.py", "version.py", "runtime/hub.py", "jobs/logs.py")
 # A condition or an answer type holds the code of several stages, and a stage calls only its own.
+# tests/workflow/test_not_called.py proves each entry.
 _PERTURBING = ("perturb", "lexicon")
 _READING = ("answers/reader", "answers/grader")
 NOT_CALLED = {
@@ -30,6 +31,7 @@ NOT_CALLED = {
     "sample_questions.py": (*_READING, "lexicon"),
     "perturb.py": (*_READING, "models"),
     "paraphrase.py": _READING,
+    "gather.py": (*_READING, "models"),
     "build_prompts.py": (*_READING, *_PERTURBING, "validate", "models"),
     "score.py": ("perturb", "validate"),
 }
