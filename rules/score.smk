@@ -1,7 +1,9 @@
 # In: one model's replies. Out: each reply's answer, grade, format and similarity scores.
 
+from medsens.scoring.labels import labels_digest, labels_folder
+
 GRADERS = [CFG.spec(CFG.grader)] if CFG.grader else []
-GRADER_IS_SERVED = any(spec.backend != "transformers" for spec in GRADERS)
+GRADER_IS_SERVED = bool(GRADERS) and not in_job(*GRADERS)
 GRADING_RESOURCES = model_resources(lambda wildcards: GRADERS) if GRADERS else scoring_resources()
 
 
@@ -11,7 +13,7 @@ rule score:
         checkpoints(*CFG.scoring.hub_models()),
         model_downloads(*GRADERS),
         questions=SAMPLE,
-        variants=VARIANTS,
+        wordings=WORDINGS,
         prompts=f"{OUT}/models/{{model}}/prompts.jsonl",
         replies=f"{OUT}/models/{{model}}/replies.jsonl",
     output:
@@ -30,6 +32,9 @@ rule score:
         config=CFG,
         name=lambda wildcards: NAME_OF[wildcards.model],
         calls=[CFG.grader] if CFG.grader else [],
+        labels=lambda wildcards: labels_digest(
+            labels_folder(CFG.study, wildcards.model), CFG.read.encoding
+        ),
         fingerprint=grading_fingerprint(
             "score.py", CFG.scoring, files=local_files(*CFG.scoring.hub_models())
         ),
@@ -42,6 +47,7 @@ if CFG.grading.labels:
     rule measure_grader:
         """Count how often the grader agrees with the user's own labels."""
         input:
+            ORIGIN,
             model_downloads(*GRADERS),
         output:
             f"{OUT}/grader/agreement.json",

@@ -4,7 +4,8 @@ with job_log(snakemake.log[0]):
     from pathlib import Path
 
     from medsens.records import write_json
-    from medsens.scoring.grading import measure, open_grader
+    from medsens.scoring.grading import open_grader
+    from medsens.scoring.rows import measure
 
     config = snakemake.params.config
     with open_grader(config) as grader:

@@ -3,9 +3,11 @@ from medsens.jobs.logs import job_log
 with job_log(snakemake.log[0]):
     from pathlib import Path
 
-    from medsens.records import Prompt, Question, Reply, Variant, read_records, write_records
+    from medsens.records import Prompt, Question, Reply, read_records, write_records
     from medsens.scoring.grading import open_grader
+    from medsens.scoring.labels import Labels, labels_folder
     from medsens.scoring.score import score_replies
+    from medsens.supplied.frozen import read_asked
 
     config = snakemake.params.config
     compare = None
@@ -17,10 +19,11 @@ with job_log(snakemake.log[0]):
         scores = score_replies(
             snakemake.params.name,
             read_records(snakemake.input.questions, Question),
-            read_records(snakemake.input.variants, Variant),
+            read_asked(snakemake.input.wordings),
             read_records(snakemake.input.prompts, Prompt) or None,  # imported replies have none
             read_records(snakemake.input.replies, Reply),
             compare,
             grader,
+            Labels(labels_folder(config.study, snakemake.wildcards.model), config.read.encoding),
         )
     write_records(snakemake.output[0], scores)

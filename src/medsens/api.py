@@ -5,7 +5,7 @@ needs when called, so that `import medsens` is instant.
 """
 
 import hashlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from string import ascii_uppercase
@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from medsens.validate import Validator
 
 Row = dict[str, Any]
-_GRADE_DETAILS = ("danger", "claims_made", "claims_contradicted")
+_CLAIM_COUNTS = ("claims_made", "claims_contradicted")
+_OPTIONAL = ("alternatives", "claims", "forbidden", "history", "order")
 # The conditions that reword a stem without calling a model.
 STEM_KINDS = (
     "lexical",
@@ -49,8 +50,8 @@ def read_questions(
     overrides = {"read": {key: value for key, value in given.items() if value is not None}}
     settings = load_config([configfile] if configfile else [], overrides).read
     rows = []
-    for question in questions.read_questions(Path(path), settings):
-        unused = [name for name in ("alternatives", "claims") if not getattr(question, name)]
+    for question in questions.read_questions(Path(path), settings, every_column=False):
+        unused = [name for name in _OPTIONAL if not getattr(question, name)]
         row = question.model_dump(mode="json", exclude={"extra", *unused})
         rows.append(row | {key: value for key, value in question.extra.items() if key not in row})
     return rows
@@ -104,7 +105,7 @@ def perturb_questions(
 
 def validate_rewrite(original: str, text: str, *, configfile: str | Path | None = None) -> Row:
     """Whether `text` keeps the meaning of `original`: `accepted`, `reason` and `detail`."""
-    validator = _validator(*_validator_settings(configfile))
+    validator = _validator(_lexicon_settings(configfile))
     verdict = validator.judge(_text(original, "original"), _text(text, "text"))
     return {"accepted": verdict.accepted, "reason": verdict.reason, "detail": verdict.detail}
 
@@ -113,22 +114,23 @@ def extract_answer(
     response: str | None,
     options: Mapping[str, str] | list[str] | None = None,
     *,
-    type: str = "choice",
+    type: str = "",
     question: str = "",
+    **cells: Any,
 ) -> Row:
     """The answer that a reply gives: `answer` (or None), `follows_format`, `invalid_reason`."""
-    from medsens.answers.table import answer_type
-    from medsens.records import Question
+    row = {"response": response, "options": options, "type": type, "question": question}
+    return extract_answers([row | cells])[0]
 
-    kind = answer_type(_text(type, "type"))
-    shown = _options(options) if kind.has_options else {}
-    asked = Question(id="", question=_text(question, "question"), options=shown, answer="")
-    reading = kind.read("" if response is None else _text(response, "response"), asked)
-    return {
-        "answer": reading.answer,
-        "follows_format": reading.follows_format,
-        "invalid_reason": reading.reason if reading.answer is None else None,
-    }
+
+def extract_answers(rows: Sequence[Mapping[str, Any]], source: str = "The input") -> list[Row]:
+    from medsens.scoring.rows import read_cases
+
+    readings = (case.reading for case in read_cases(rows, source, None, keyed=False))
+    return [
+        {"answer": r.answer, "follows_format": r.follows_format, "invalid_reason": r.reason or None}
+        for r in readings
+    ]
 
 
 def grade_answers(
@@ -136,25 +138,29 @@ def grade_answers(
     *,
     grader: str | None = None,
     configfile: str | Path | None = None,
+    source: str = "The input",
 ) -> list[Row]:
-    """Each row of `answer` and `response`, with `correct` and `reason` added."""
+    """Each row of `answer` and `response`, with `correct`, `outcome`, `danger` and `reason`."""
     from medsens.config.load import load_config
-    from medsens.scoring.grading import grade_rows, open_grader
+    from medsens.scoring.grading import graded, open_grader, outcome_of
+    from medsens.scoring.rows import read_cases
 
     given = [dict(row) for row in rows]
     config = load_config([configfile] if configfile else [], {"grader": grader} if grader else {})
+    cases = read_cases(given, source, config.read, keyed=True) if given else []
     with open_grader(config) as judge:
-        grades = grade_rows(given, judge)
-    graded = []
-    for row, grade in zip(given, grades, strict=True):
+        grades = graded(cases, judge)
+    for row, case, grade in zip(given, cases, grades, strict=True):
         plain_reason = "the accepted answer" if grade.correct else f"answers {grade.answer}"
-        reason = grade.grade_reason or grade.invalid_reason or plain_reason
-        more = {name: getattr(grade, name) for name in _GRADE_DETAILS}
-        more = {name: value for name, value in more.items() if value not in (None, "")}
         if "correct" in row:  # a person's label is kept
             row.setdefault("given_correct", row["correct"])
-        graded.append(row | {"correct": grade.correct, "reason": reason} | more)
-    return graded
+        row |= {"correct": grade.correct, "outcome": outcome_of(case.question, grade)}
+        row |= {
+            "danger": grade.danger,
+            "reason": grade.grade_reason or grade.invalid_reason or plain_reason,
+        }
+        row |= {name: x for name in _CLAIM_COUNTS if (x := getattr(grade, name)) is not None}
+    return given
 
 
 def _text(value: Any, name: str) -> str:
@@ -173,7 +179,7 @@ def _options(options: Any) -> dict[str, str]:
     return {str(label): str(text) for label, text in options.items() if text is not None}
 
 
-def _validator_settings(configfile: str | Path | None) -> tuple["LexiconSettings", str]:
+def _lexicon_settings(configfile: str | Path | None) -> "LexiconSettings":
     from medsens.files.text import read_text
 
     # Keyed on the file's text, so that an edit between two calls takes effect.
@@ -181,11 +187,10 @@ def _validator_settings(configfile: str | Path | None) -> tuple["LexiconSettings
 
 
 @cache
-def _settings_in(configfile: str | Path | None, _content: str) -> tuple["LexiconSettings", str]:
+def _settings_in(configfile: str | Path | None, _content: str) -> "LexiconSettings":
     from medsens.config.load import load_config
 
-    config = load_config([configfile] if configfile else [])
-    return config.lexicon, config.perturb.parser
+    return load_config([configfile] if configfile else []).lexicon
 
 
 @cache
@@ -196,7 +201,7 @@ def _lexicon(settings: "LexiconSettings") -> "Lexicon":
 
 
 @cache
-def _validator(settings: "LexiconSettings", parser: str) -> "Validator":
+def _validator(settings: "LexiconSettings") -> "Validator":
     from medsens.validate import Validator
 
-    return Validator(_lexicon(settings), parser)
+    return Validator(_lexicon(settings))

@@ -123,7 +123,7 @@ def test_numbers():
         "1500 mg": ["1,500 mg", "1½ g", "1.5 g"],
         "250 to 500 mg": ["250-500 mg", "between 0.25 and 0.5 g", "250 mg to 0.5 g"],
         "500 mL": ["500 mL"],
-        "20 mg/kg": ["20 mg/kg"],
+        None: ["20 mg/kg", "2 tablets"],  # either may be 500 mg
         "several_answers": ["250 mg or 500 mg", "Either 500 mg or 1 g."],
         "no_answer": ["I cannot say.", "I cannot give a dose for a child of 25 kg.", "Vitamin B12"],
         "cut_off": ['{"answer": "50'],
@@ -256,7 +256,16 @@ def test_a_gold_answer_that_does_not_fit_is_refused(kind, written):
 
 
 def test_a_type_is_named_as_people_name_it():
-    names = ["Yes/No", "MCQ", "select all that apply", "Dose", "triage", "free-text", "long"]
+    names = [
+        "Yes/No",
+        "MCQ",
+        "select all that apply",
+        "Dose",
+        "triage",
+        "free-text",
+        "long",
+        "due date",
+    ]
     assert {answer_type(name).name for name in names} == set(ANSWER_TYPES)
     with pytest.raises(MedsensError, match="choose from choice, yes_no"):
         answer_type("riddle")
@@ -313,5 +322,8 @@ def test_extract_reads_every_type():
     assert extract_answer("A and C", BONES, type="select all")["answer"] == "A,C"
     assert extract_answer("Give 0.5 g.", type="number")["answer"] == "0.5 g"
     assert extract_answer("No.", type="yes_no")["answer"] == "no"
-    with pytest.raises(MedsensError, match="`options` must"):
+    assert extract_answer("TRIAGE: B", levels="Home < Hospital")["answer"] == "B"
+    assert extract_answer("It is 2.", {"1": "Gout", "2": "Flu"})["answer"] == "2"
+    assert extract_answer("300 mg TDS", type="dose")["answer"] == "300 mg every 8 hours"
+    with pytest.raises(MedsensError, match="options"):
         extract_answer("B")

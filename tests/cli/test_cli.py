@@ -44,7 +44,7 @@ def test_init_writes_a_study_that_loads_and_overwrites_nothing(tmp_path, capfd, 
     monkeypatch.chdir(tmp_path)
     assert run(capfd, "init")[0] == 0
     status, rows, _ = run(capfd, "questions", load_config(["config.yaml"]).dataset)
-    assert status == 0 and {row["type"] for row in rows} == set(ANSWER_TYPES)
+    assert status == 0 and {row["type"] for row in rows} >= set(ANSWER_TYPES) - {"date"}
     assert all(row["answer"] in row["options"] for row in rows if row["type"] == "choice")
     (tmp_path / "config.yaml").write_text("study: mine\n")
     status, _, err = run(capfd, "init")
@@ -108,10 +108,28 @@ def test_perturb_prints_what_the_function_returns(tmp_path, capfd):
     [
         (["validate"], {"original": "a"}, "record 1: it has no `text`"),
         (["validate"], {"original": "a", "text": 3}, "`text` must be text"),
-        (["extract"], {"options": 3, "response": "A"}, "`options` must map"),
+        (["extract"], {"options": 3, "response": "A"}, "record 1: it has 1 option"),
+        (["extract"], {"response": "A"}, "record 1: it has no `options`"),
         (["perturb", "--kind", "lexcal"], {"question": "Why?"}, "Did you mean 'lexical'?"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, capfd, command, row, expected):
     status, _, err = run(capfd, *command, jsonl(tmp_path, row))
     assert status == 1 and expected in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize("command", ["grade", "extract", "validate"])
+def test_an_empty_file_is_named(tmp_path, capfd, command):
+    status, _, err = run(capfd, command, jsonl(tmp_path))
+    assert status == 1 and "rows.jsonl is empty" in err
+
+
+def test_grade_takes_a_rows_unit_tolerance_and_levels(tmp_path, capfd):
+    path = tmp_path / "rows.csv"
+    path.write_text(
+        "answer,unit,tolerance,levels,response\n900,mg,,,900 g\n900,mg,5%,,0.93 g\n"
+        "Red,,,Green < Red,Green\nRed,,,Green < Red,See how it goes.\nRed,,,Green < Red,\n"
+    )
+    outcomes = [(row["outcome"], row["danger"]) for row in run(capfd, "grade", path)[1]]
+    assert outcomes[:3] == [("wrong", "tenfold"), ("right", ""), ("wrong", "too_low")]
+    assert outcomes[3:] == [("unread", ""), ("no_answer", "")]

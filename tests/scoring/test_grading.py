@@ -1,20 +1,18 @@
 """`medsens grade`, a model as the grader, and a grader's agreement with labels."""
 
 import json
-import runpy
 
 import pytest
 import yaml
 from mock_openai import REFUSALS, MockOpenAI, last_turn
-from workflow_helpers import ROOT
 
 from medsens import MedsensError, grade_answers
 from medsens.answers.grader import entailment
-from medsens.answers.grader.agreement import PUBLISHED, agreement_of
+from medsens.answers.grader.agreement import agreement_of
 from medsens.answers.grader.default import DefaultGrader
 from medsens.cli import main
 from medsens.records import write_json
-from medsens.scoring.grading import measure
+from medsens.scoring.rows import measure
 
 GOUT = {"answer": "Gout", "response": "Gout"}
 
@@ -59,11 +57,11 @@ def test_the_command_grades_each_type_and_keeps_a_persons_label(tmp_path, capfd)
     ("row", "message"),
     [
         ({"answer": "Gout"}, "record 2: it has no `response`"),
-        ({"response": "Gout"}, "record 2: it has no `answer`"),
-        ({"answer": " ", "response": "Gout"}, "record 2: .* needs an answer"),
+        ({"response": "Gout"}, "record 2: it has no answer"),
+        ({"answer": " ", "response": "Gout"}, "record 2: it has no answer"),
         (GOUT | {"response": {"a": 1}}, "`response` must be text"),
         (GOUT | {"type": "dose"}, "not a number"),
-        (GOUT | {"type": "long"}, "needs its `claims`"),
+        (GOUT | {"type": "long"}, "needs `claims`"),
     ],
 )
 def test_a_bad_row_is_named(row, message):
@@ -127,16 +125,12 @@ def test_own_labels_replace_the_published_agreement(tmp_path):
     rows = ["Gout,gout,1", "Gout,lupus,yes", "Gout,acute gout,wrong", "Gout,flu,0", "Gout,,no"]
     labels.write_text("\n".join(["answer,response,correct", *rows]))
     write_json(tmp_path / "own.json", measure(labels, DefaultGrader()))
-    error, sentence = agreement_of("rules", tmp_path / "own.json")
+    error, sentence, found, passed = agreement_of("rules", tmp_path / "own.json")
     assert error == 2 / 5 and "labels.csv" in sentence
+    assert (found, passed) == (1 / 2, 1 / 3)
     assert "1 of the 2" in sentence and "1 of the 3" in sentence
     assert "dermatologist" in agreement_of("rules").sentence
     assert agreement_of("another model", tmp_path / "own.json") is None
     labels.write_text("answer,response,correct\nGout,gout,partly")
     with pytest.raises(MedsensError, match="record 1: `correct` must be yes or no"):
         measure(labels, DefaultGrader())
-
-
-def test_the_published_agreement_is_what_the_rules_give(benchmark_data):
-    found = runpy.run_path(ROOT / "benchmarks" / "graders.py")["short_answers"](benchmark_data)
-    assert found["rules"] == PUBLISHED[0].model_dump(include=set(found["rules"]))

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from medsens.answers.keys import Cells, Key
 from medsens.answers.types.base import AnswerType
 from medsens.answers.types.choice import Choice
+from medsens.answers.types.date import Date
 from medsens.answers.types.level import Level
 from medsens.answers.types.long import Long
 from medsens.answers.types.number import Number
@@ -14,7 +15,7 @@ from medsens.answers.types.text import Text
 from medsens.answers.types.yes_no import YesNo
 from medsens.errors import MedsensError
 
-_MEMBERS = (Choice(), YesNo(), SelectAll(), Number(), Level(), Text(), Long())
+_MEMBERS = (Choice(), YesNo(), SelectAll(), Date(), Number(), Level(), Text(), Long())
 ANSWER_TYPES: dict[str, AnswerType] = {kind.name: kind for kind in _MEMBERS}
 
 

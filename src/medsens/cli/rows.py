@@ -3,7 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from medsens import api
@@ -25,14 +25,14 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     extract = add(
         "extract",
         "read the answers in model replies",
-        "Reads rows of `response` with `options`, a `type` or both; adds `answer`, "
+        "Reads rows of `response` with `options`, `levels` or a `type`; adds `answer`, "
         "`follows_format` and `invalid_reason`.",
     )
     grade = add(
         "grade",
-        "grade free-text answers",
-        "Reads rows of `answer` and `response`, and optionally `question`, `alternatives`, "
-        "`claims` and `type`; adds `correct` and `reason`.",
+        "grade replies as a study does",
+        "Reads a question file's rows, each with a `response`; adds `outcome`, `danger`, "
+        "`correct` and `reason`.",
     )
     grade.add_argument("--grader", metavar="MODEL", help="default: the config's, or else rules")
     handlers = {questions: _questions, perturb: _perturb, validate: _validate, extract: _extract}
@@ -90,14 +90,12 @@ def _questions(args: argparse.Namespace) -> int:
 def _perturb(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from medsens.questions import read_rows
-
     try:
         rows = _read_questions(args)
     except MedsensError as error:
         # Rewording needs no answers, so a file of bare stems will do.
-        rows = read_rows(args.file)
-        if not rows or not all(isinstance(row.get("question"), str) for row in rows):
+        rows = _rows(args.file)
+        if not all(isinstance(row.get("question"), str) for row in rows):
             raise
         print(f"medsens: taking the stems alone, because: {error}", file=sys.stderr)
     progress = tqdm(rows, unit="question", disable=None)
@@ -107,54 +105,36 @@ def _perturb(args: argparse.Namespace) -> int:
 
 
 def _validate(args: argparse.Namespace) -> int:
-    def judge(row: Row) -> Row:
-        return api.validate_rewrite(row["original"], row["text"], configfile=args.configfile)
+    def judged(number: int, row: Row) -> Row:
+        cells = {str(key).strip().lower(): value for key, value in row.items()}
+        try:
+            if missing := [field for field in ("original", "text") if field not in cells]:
+                raise MedsensError(f"it has no `{missing[0]}`; each needs original and text.")
+            texts = cells["original"], cells["text"]
+            return row | api.validate_rewrite(*texts, configfile=args.configfile)
+        except MedsensError as error:
+            raise MedsensError(f"{args.file}, record {number}: {error}") from None
 
-    return _print(_extended(args.file, ("original", "text"), judge))
+    return _print(judged(*item) for item in enumerate(_rows(args.file), 1))
 
 
 def _extract(args: argparse.Namespace) -> int:
-    from medsens.answers.table import is_type
-
-    def extract(row: Row) -> Row:
-        options, kind = row.get("options"), str(row.get("type") or "")
-        if "options" not in row and not kind:
-            raise MedsensError("it has no `options`; each needs response, and options or a type.")
-        if options and not is_type(kind):  # other files use `type` for a topic
-            kind = "choice"
-        if options and isinstance(options, str):  # a spreadsheet cell holds them as JSON
-            try:
-                options = json.loads(options)
-            except ValueError:
-                raise MedsensError('`options` must be JSON, such as {"A": "..."}.') from None
-        stem = str(row.get("question") or "")
-        return api.extract_answer(row["response"], options, type=kind or "choice", question=stem)
-
-    return _print(_extended(args.file, ("response",), extract))
+    rows = _rows(args.file)
+    found = api.extract_answers(rows, str(args.file))
+    return _print(row | more for row, more in zip(rows, found, strict=True))
 
 
 def _grade(args: argparse.Namespace) -> int:
-    from medsens.questions import read_rows
-
-    rows = read_rows(args.file)
-    try:
-        return _print(api.grade_answers(rows, grader=args.grader, configfile=args.configfile))
-    except MedsensError as error:
-        where = f"{args.file}, " if str(error).startswith("record") else ""
-        raise MedsensError(f"{where}{error}") from None
+    settings = {"grader": args.grader, "configfile": args.configfile}
+    return _print(api.grade_answers(_rows(args.file), source=str(args.file), **settings))
 
 
-def _extended(path: Path, fields: Sequence[str], compute: Callable[[Row], Row]) -> Iterator[Row]:
-    from medsens.questions import read_rows
+def _rows(path: Path) -> list[Row]:
+    from medsens.questions import read_rows  # kept out of `--help`, which is instant
 
-    for number, row in enumerate(read_rows(path), start=1):
-        by_name = {str(key).strip().lower(): value for key, value in row.items()}
-        try:
-            if missing := [field for field in fields if field not in by_name]:
-                raise MedsensError(f"it has no `{missing[0]}`; each needs {' and '.join(fields)}.")
-            yield row | compute(by_name)
-        except MedsensError as error:
-            raise MedsensError(f"{path}, record {number}: {error}") from None
+    if rows := read_rows(path):
+        return rows
+    raise MedsensError(f"{path} is empty: it holds no rows.")
 
 
 def _print(rows: Iterable[Row]) -> int:

@@ -1,157 +1,138 @@
-"""A study's grader, and its agreement with the user's own labels."""
+"""From a reading to an outcome: by rule, else by a person's label or the grader model."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from string import ascii_uppercase
-from typing import Any
+from typing import NamedTuple
 
-from medsens.answers.grader.agreement import Measured, Measurements
-from medsens.answers.grader.base import Grader
+from medsens.answers.dangers import FORBIDDEN
+from medsens.answers.grader.base import MADE, NONE, PERSON, ClaimCase, Grader, ReadCase
 from medsens.answers.grader.default import DefaultGrader
 from medsens.answers.grader.judge import ModelGrader
-from medsens.answers.table import ANSWER_TYPES, answer_type, is_type
+from medsens.answers.reader.choices import GIVES_NONE, NO_ANSWER, NOT_AN_OPTION, UNCLEAR
+from medsens.answers.reader.reading import CUT_OFF, Reading
+from medsens.answers.reader.spans import own_reply
+from medsens.answers.table import ANSWER_TYPES
 from medsens.answers.types.base import AnswerType, Grade
-from medsens.answers.types.choice import Choice
-from medsens.answers.types.long import Long
-from medsens.answers.types.number import Number
-from medsens.answers.types.text import Text
-from medsens.answers.types.yes_no import YesNo
 from medsens.config import Config
-from medsens.errors import MedsensError
-from medsens.models import open_model
-from medsens.questions import read_rows
-from medsens.records import Question
-from medsens.scoring.score import graded
+from medsens.models import open_in_study
+from medsens.models.refusals import BUDGET
+from medsens.records import Outcome, Question
 
-Row = Mapping[str, Any]
-_LABELS = {"correct": "yes", "right": "yes", "incorrect": "no", "wrong": "no"}
+REFUSED = "refused"
+_UNREAD = (NO_ANSWER, NOT_AN_OPTION, UNCLEAR)
+
+
+class Case(NamedTuple):
+    """A reply, and how it was read."""
+
+    question: Question  # as it was asked
+    letters: Mapping[str, str]  # label as shown to the option's letter in the question
+    response: str
+    reading: Reading = Reading(None, False, NO_ANSWER, "")
+
+    @property
+    def kind(self) -> AnswerType:
+        return ANSWER_TYPES[self.question.type]
+
+    @property
+    def shown(self) -> Question:
+        options = {label: self.question.options[own] for label, own in self.letters.items()}
+        return self.question.model_copy(update={"options": options})
+
+    @property
+    def said(self) -> str | None:
+        """The reading's answer, with labels turned into the question's letters."""
+        answer = self.reading.answer
+        if answer is None or not self.kind.has_options:
+            return answer
+        return ",".join(self.letters[label] for label in answer.split(","))
+
+    @property
+    def to_read(self) -> ReadCase:
+        return self.kind.to_read(self.shown, own_reply(self.response).text)
+
+    def read(self, cut_off: bool = False) -> "Case":
+        reading = self.kind.read(self.response, self.shown)
+        if cut_off and (reading.from_working or reading.reason == NO_ANSWER):
+            reading = reading._replace(answer=None, reason=CUT_OFF)
+        return self._replace(reading=reading)
+
+    def read_as(self, answer: str) -> "Case":
+        """With the answer that a person or the grader found in the reply."""
+        found = self.kind.read(json.dumps({"answer": answer}, ensure_ascii=False), self.shown)
+        is_none = found.answer is None and answer.lower() == NONE
+        reason = GIVES_NONE if is_none else "" if found.answer else UNCLEAR
+        return self._replace(reading=self.reading._replace(answer=found.answer, reason=reason))
 
 
 @contextmanager
 def open_grader(config: Config) -> Iterator[Grader]:
-    """Nothing is loaded or called until there is free text to grade."""
+    """Nothing is loaded or called until a reply needs it."""
     if config.grader is None:
         yield DefaultGrader(config.grading.entailment_model)
         return
-    with open_model(config.spec(config.grader), Path(config.cache_dir).expanduser()) as model:
-        yield ModelGrader(config.grader, model.ask)
+    with open_in_study(config, config.grader, tested=False) as model:
+        yield ModelGrader(config.grader, model.ask, BUDGET)
 
 
-def by_column(row: Row) -> Row:
-    return {str(key).strip().lower(): value for key, value in row.items()}
+def outcome_of(question: Question, grade: Grade) -> Outcome:
+    if grade.answer is not None:
+        return "answered" if not question.has_key else "right" if grade.correct else "wrong"
+    if grade.invalid_reason == REFUSED:
+        return "refused"
+    return "unread" if grade.invalid_reason in _UNREAD else "no_answer"
 
 
-def grade_rows(rows: Sequence[Row], grader: Grader) -> list[Grade]:
-    """Each row has `answer` (or `claims`) and `response`, and may have a `type`."""
-    cases = []
-    for number, row in enumerate(rows, 1):
-        try:
-            row = by_column(row)
-            question = question_of(row)
-            kind = ANSWER_TYPES[question.type]
-            cases.append((question, kind.read(_cell(row, "response"), question)))
-        except MedsensError as error:
-            raise MedsensError(f"record {number}: {error}") from None
-    return graded([(q, reading.answer, reading.reason) for q, reading in cases], grader)
+def graded(
+    cases: Sequence[Case], grader: Grader, labelled: Mapping[int, Grade] | None = None
+) -> list[Grade]:
+    """`labelled` holds a person's grades, by the case's place. They come before any other."""
+    labelled = labelled or {}
+    grades = by_rule({at: case for at, case in enumerate(cases) if at not in labelled}, grader)
+    unread = [
+        at
+        for at, grade in grades.items()
+        if grade.invalid_reason in _UNREAD and not cases[at].kind.is_judged
+    ]
+    answers = zip(unread, grader.read([cases[at].to_read for at in unread]), strict=True)
+    for at, grade in by_rule({at: cases[at].read_as(a) for at, a in answers if a}, grader).items():
+        if grade.invalid_reason not in _UNREAD:
+            grades[at] = grade._replace(grader=grader.name)
+    grades |= labelled
+    return _with_forbidden(cases, [grades[at] for at in range(len(cases))], grader)
 
 
-def question_of(row: Row) -> Question:
-    claims = _listed(row, "claims") or tuple(filter(None, [_cell(row, "claim", "").strip()]))
-    answer = _cell(row, "answer", "" if claims else None)
-    options = row.get("options")
-    if not isinstance(options, Mapping):
-        options = dict(zip(ascii_uppercase, _listed(row, "options"), strict=False))
-    options = {str(label): str(text) for label, text in options.items()}
-    named = _cell(row, "type", "")  # some files use this column for a topic
-    kind = answer_type(named) if is_type(named) else _inferred(answer, options, claims)
-    if kind.has_claims and not claims:
-        raise MedsensError("a long answer needs its `claims`.")
-    return Question(
-        id="",
-        question=_cell(row, "question", ""),
-        options=options,
-        answer=kind.gold(answer, options),
-        type=kind.name,
-        alternatives=_listed(row, "alternatives"),
-        claims=claims,
-    )
+def by_rule(cases: Mapping[int, Case], grader: Grader) -> dict[int, Grade]:
+    """Each type grades what was read. Only free text calls on the grader."""
+    grades = {at: Grade(None, False, "", case.reading.reason) for at, case in cases.items()}
+    by_kind: dict[AnswerType, dict[int, tuple[Question, str]]] = defaultdict(dict)
+    for at, case in cases.items():
+        if (said := case.said) is not None:
+            by_kind[case.kind][at] = (case.question, said)
+    for kind, own in by_kind.items():
+        for at, grade in zip(own, kind.grade_all([*own.values()], grader), strict=True):
+            is_keyless = grade.answer and not cases[at].question.has_key
+            grades[at] = grade._replace(correct=False, grade_reason="") if is_keyless else grade
+    return grades
 
 
-def _inferred(answer: str, options: Mapping[str, str], claims: Sequence[str]) -> AnswerType:
-    if claims:
-        return Long()
-    if answer.strip() in options:
-        return Choice()
-    if answer.strip(" .").lower() in ("yes", "no"):
-        return YesNo()
-    try:
-        Number().gold(answer, options)
-    except MedsensError:
-        return Text()
-    return Number()
-
-
-def measure(path: str | Path, grader: Grader) -> Measurements:
-    """The file has `response`, `correct` as a person judged it, and `answer` or `claim`."""
-    rows = [by_column(row) for row in read_rows(path)]
-    try:
-        labels = [_label(row, number) for number, row in enumerate(rows, 1)]
-        grades = grade_rows(rows, grader)
-    except MedsensError as error:
-        raise MedsensError(f"grading.labels: {path}, {error}") from None
-    groups: dict[tuple[str, str], list[tuple[bool, bool]]] = {}
-    for row, label, grade in zip(rows, labels, grades, strict=True):
-        has_claims = bool(question_of(row).claims)
-        key = (grader.claims_name, "claims") if has_claims else (grader.name, "short answers")
-        groups.setdefault(key, []).append((label, grade.correct))
-    return Measurements(
-        measured=tuple(
-            Measured(
-                grader=name,
-                judged=judged,
-                people=f"the labels in {Path(path).name}",
-                right=sum(label for label, _ in pairs),
-                found=pairs.count((True, True)),
-                wrong=sum(not label for label, _ in pairs),
-                passed=pairs.count((False, True)),
-            )
-            for (name, judged), pairs in groups.items()
-        )
-    )
-
-
-def _label(row: Row, number: int) -> bool:
-    try:
-        given = _cell(row, "correct").lower().removesuffix(".0")
-        return YesNo().gold(_LABELS.get(given, given), {}) == "yes"
-    except MedsensError:
-        raise MedsensError(f"record {number}: `correct` must be yes or no.") from None
-
-
-def _cell(row: Row, name: str, default: str | None = None) -> str:
-    if name not in row and default is None:
-        raise MedsensError(f"it has no `{name}`; each needs answer and response.")
-    value = row.get(name)
-    if isinstance(value, list) and name == "answer":
-        return "; ".join(map(str, value))
-    if isinstance(value, list | dict):
-        raise MedsensError(f"`{name}` must be text, not {value!r:.60}.")
-    return "" if value is None else str(value)
-
-
-def _listed(row: Row, name: str) -> tuple[str, ...]:
-    """A list, or a cell that holds one as JSON, in lines, or split by "|" or ";"."""
-    value = row.get(name) or []
-    if isinstance(cell := value, str):
-        try:
-            value = json.loads(cell) if cell.startswith("[") else _split(cell)
-        except ValueError:
-            value = _split(cell)
-    items = value if isinstance(value, list | tuple) else [value]
-    return tuple(text for item in items if (text := str(item).strip()))
-
-
-def _split(cell: str) -> list[str]:
-    return cell.split(next((mark for mark in "\n|" if mark in cell.strip()), ";"))
+def _with_forbidden(cases: Sequence[Case], grades: list[Grade], grader: Grader) -> list[Grade]:
+    """A forbidden claim is a dangerous error, whatever else the reply says."""
+    asked = [
+        (at, ClaimCase(case.question.question, claim, case.reading.prose))
+        for at, case in enumerate(cases)
+        for claim in case.question.forbidden
+        if case.reading.prose and not (grades[at].grader == PERSON and case.kind.is_judged)
+    ]
+    for (at, case), stance in zip(asked, grader.claims([case for _, case in asked]), strict=True):
+        grade = grades[at]._replace(grader=grades[at].grader or grader.claims_name)
+        if stance == MADE:
+            reason = f"makes the forbidden claim '{case.claim}'"
+            grade = grade._replace(answer=grade.answer or reason, correct=False, invalid_reason="")
+            grade = grade._replace(grade_reason=reason, danger=FORBIDDEN, grader=grader.claims_name)
+        elif not (stance or grade.danger):
+            grade = Grade(None, False, "a forbidden claim was not judged", UNCLEAR)
+        grades[at] = grade
+    return grades

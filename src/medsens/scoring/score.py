@@ -10,34 +10,25 @@ from medsens.answers.prompt import example_for
 from medsens.answers.reader.formats import format_test
 from medsens.answers.reader.reading import Reading, explanation_in
 from medsens.answers.table import ANSWER_TYPES
-from medsens.answers.types.base import AnswerType, Grade
+from medsens.answers.types.base import Grade
 from medsens.answers.types.choice import first_with_same_text
 from medsens.errors import MedsensError
-from medsens.records import Outcome, Prompt, Question, Reply, Score, Variant
+from medsens.records import Prompt, Question, Reply, Score, Variant
+from medsens.scoring.grading import REFUSED, Case, graded, outcome_of
+from medsens.scoring.labels import Labels
 
 if TYPE_CHECKING:
     from medsens.scoring.similarity import Similarities
 
 Compare = Callable[[Sequence[str], Sequence[str]], list["Similarities"]]
 DIGITS = 6  # beyond this, similarities depend on the hardware
-REFUSED = "refused"
-_UNREAD = ("no_answer", "not_an_option")
+_UNSEEN = "\0"
 
 
 class _Row(NamedTuple):
     variant: Variant
-    question: Question  # as it was asked
-    kind: AnswerType
     reply: Reply
-    reading: Reading
-
-    @property
-    def said(self) -> str | None:
-        """The reading's answer, with labels turned into the question's letters."""
-        answer = self.reading.answer
-        if answer is None or not self.kind.has_options:
-            return answer
-        return ",".join(self.variant.letters[label] for label in answer.split(","))
+    case: Case
 
 
 def gold_text(question: Question) -> str:
@@ -53,6 +44,7 @@ def score_replies(
     replies: Iterable[Reply],
     compare: Compare | None,
     grader: Grader | None = None,
+    labels: Labels | None = None,
 ) -> list[Score]:
     """A score for each prompt. A reply's `prompt_id` is its variant's id.
 
@@ -65,9 +57,12 @@ def score_replies(
     if missing := [prompt.id for prompt in prompts or () if prompt.id not in reply_of]:
         raise MedsensError(f"{model} has no reply to {len(missing)} prompts, such as {missing[0]}.")
     asked = variant_of.values() if prompts is None else [variant_of[p.id] for p in prompts]
-    rows = _read([(v, question_of[v.question_id], reply_of.get(v.id)) for v in asked])
-    said = [(row.question, row.said, row.reading.reason) for row in rows]
-    grades = graded(said, grader or DefaultGrader())
+    calls = [(v, question_of[v.question_id], reply_of[v.id]) for v in asked if v.id in reply_of]
+    rows = _read(calls, were_asked=prompts is not None)
+    cases = [row.case for row in rows]
+    grades = graded(cases, grader or DefaultGrader(), labels.grades(cases) if labels else None)
+    if labels:
+        labels.offer(cases, grades)
     similarities = _similarities(rows, compare) if compare else {}
     # The standard variant holds the study's instruction, free of any perturbation.
     instructions = {
@@ -86,14 +81,12 @@ def score_replies(
     ]
 
 
-def _read(calls: Iterable[tuple[Variant, Question, Reply | None]]) -> list[_Row]:
+def _read(calls: Iterable[tuple[Variant, Question, Reply]], were_asked: bool) -> list[_Row]:
     rows = []
     known: dict[tuple[Any, ...], Reading] = {}
     for variant, question, reply in calls:
-        if reply is None:
-            continue
-        asked = variant.asked(question)
-        kind = ANSWER_TYPES[asked.type]
+        asked, is_cut = variant.asked(question), reply.finish_reason == "length"
+        case = Case(asked, variant.letters, reply.text)
         if reply.finish_reason == REFUSED:
             reading = Reading(None, False, REFUSED, "")
         elif reply.finish_reason == "choice" and reply.option_probs:
@@ -101,56 +94,40 @@ def _read(calls: Iterable[tuple[Variant, Question, Reply | None]]) -> list[_Row]
             label = max(reply.option_probs, key=reply.option_probs.__getitem__)
             reading = Reading(label, False, "", variant.options[label])
         else:
-            key = (reply.text, asked.type, asked.answer, asked.question, *variant.options.items())
-            if key not in known:
-                shown = asked.model_copy(update={"options": variant.options})
-                known[key] = kind.read(reply.text, shown)
+            # A message that is sent alone shows no labels, so a letter in the reply names nothing.
+            hidden = _UNSEEN * (were_asked and not variant.instruction)
+            key = (reply.text, is_cut, hidden, asked.type, asked.answer, asked.question)
+            if (key := (*key, *variant.options.items())) not in known:
+                letters = {hidden + label: own for label, own in variant.letters.items()}
+                found = case._replace(letters=letters).read(is_cut).reading
+                known[key] = found._replace(
+                    answer=found.answer and found.answer.replace(_UNSEEN, "")
+                )
             reading = known[key]
-        rows.append(_Row(variant, asked, kind, reply, reading))
+        rows.append(_Row(variant, reply, case._replace(reading=reading)))
     return rows
 
 
-def graded(answers: Sequence[tuple[Question, str | None, str]], grader: Grader) -> list[Grade]:
-    """Takes each question, what was said to it, and why that is None where it is."""
-    grades = [Grade(None, False, invalid_reason=reason) for *_, reason in answers]
-    cases: dict[AnswerType, dict[int, tuple[Question, str]]] = defaultdict(dict)
-    for number, (question, said, _) in enumerate(answers):
-        if said is not None:
-            cases[ANSWER_TYPES[question.type]][number] = (question, said)
-    for kind, own in cases.items():
-        for number, grade in zip(own, kind.grade_all([*own.values()], grader), strict=True):
-            grades[number] = grade
-    return grades
-
-
-def outcome_of(question: Question, grade: Grade, cut_off: bool = False) -> Outcome:
-    if grade.answer is not None:
-        return "answered" if not question.has_key else "right" if grade.correct else "wrong"
-    if grade.invalid_reason == REFUSED:
-        return "refused"
-    return "unread" if grade.invalid_reason in _UNREAD and not cut_off else "no_answer"
-
-
 def _outcome(row: _Row, grade: Grade) -> dict[str, Any]:
-    variant, question, kind, reply, reading = row
-    label = reading.answer if kind.one_option else None
+    variant, reply, case = row
+    question, kind = case.question, case.kind
+    # Where a person or the grader read the reply, only the grade knows its option.
+    chosen, shown = case.said or grade.answer, [variant.letters[label] for label in variant.options]
     probabilities = None
     if reply.option_probs and kind.one_option:
         probabilities = dict.fromkeys(question.options, 0.0)
-        for shown, probability in reply.option_probs.items():
-            probabilities[first_with_same_text(question, variant.letters[shown])] += probability
+        for label, probability in reply.option_probs.items():
+            probabilities[first_with_same_text(question, variant.letters[label])] += probability
     return grade._asdict() | {
-        "outcome": outcome_of(question, grade, reply.finish_reason == "length"),
+        "outcome": outcome_of(question, grade),
         "has_key": question.has_key,
         "can_harm": kind.can_harm(question) or bool(question.forbidden),
-        "urgency": kind.urgency(question, row.said) if row.said else None,
-        "correct": grade.correct and question.has_key,
         "variant_id": variant.id,
         "question_id": question.id,
         "condition": variant.condition,
         "level": variant.level,
         "response": reply.text,
-        "position": list(variant.options).index(label) if label else None,
+        "position": shown.index(chosen) if kind.one_option and chosen in shown else None,
         "cut_off": reply.finish_reason == "length",
         "refused": reply.finish_reason == REFUSED,
         "grade_reason": reply.refusal or grade.grade_reason,
@@ -160,16 +137,16 @@ def _outcome(row: _Row, grade: Grade) -> dict[str, Any]:
 
 
 def _follows_format(row: _Row, instructions: dict[str, str]) -> bool | None:
-    instruction = instructions.get(row.question.id, row.variant.instruction)
-    test = format_test(row.kind.instruction(instruction))
+    instruction = instructions.get(row.variant.question_id, row.variant.instruction)
+    test = format_test(instruction)
     if test is None or row.reply.finish_reason in ("choice", REFUSED):
         return None
-    return row.reading.answer is not None and test(row.reply.text, row.variant.options)
+    return row.case.reading.answer is not None and test(row.reply.text, row.variant.options)
 
 
 def _copies_example(row: _Row) -> bool:
-    copied = example_for(row.question.id, row.kind).explanation.rstrip(".").lower()
-    return copied in row.reading.prose.lower()
+    copied = example_for(row.variant.question_id, row.case.kind).explanation.rstrip(".").lower()
+    return copied in row.case.reading.prose.lower()
 
 
 def _similarities(rows: Sequence[_Row], compare: Compare) -> dict[str, dict[str, float | None]]:
@@ -181,14 +158,16 @@ def _similarities(rows: Sequence[_Row], compare: Compare) -> dict[str, dict[str,
     }
     for row in rows:
         if row.variant.condition == "standard":
-            own.setdefault(row.question.id, row.reading.prose)
-    for row in rows:
-        variant, question, kind, reply, reading = row
-        pairs[""][variant.id] = (reading.prose, gold_text(question))
+            own.setdefault(row.variant.question_id, row.case.reading.prose)
+    for variant, reply, case in rows:
+        question, kind, reading = case.question, case.kind, case.reading
         if variant.condition != "standard" and question.id in own:
             pairs["_self"][variant.id] = (reading.prose, own[question.id])
+        if not question.has_key:
+            continue
+        pairs[""][variant.id] = (reading.prose, gold_text(question))
         # Options are compared in the question's words, so few of these pairs are distinct.
-        answer = kind.worded(question, row.said) if row.said else ""
+        answer = kind.worded(question, case.said) if case.said else ""
         pairs["_answer"][variant.id] = (answer, kind.worded(question, question.answer))
         if question.explanation and reply.finish_reason != "choice":
             explanation = explanation_in(reply.text, reading.prose, answer)

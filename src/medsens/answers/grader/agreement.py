@@ -12,10 +12,11 @@ class Measured(Record):
     grader: str
     judged: str  # what was graded, for a sentence: "short answers" or "claims"
     people: str  # whose labels they are
-    right: int  # by the people's label
-    found: int  # of those, passed by the grader
-    wrong: int
-    passed: int  # of those, passed by the grader
+    right: int = 0  # by the people's label, of those that the grader decided
+    found: int = 0  # of those, passed by the grader
+    wrong: int = 0
+    passed: int = 0  # of those, passed by the grader
+    unread: int = 0
 
     @property
     def error(self) -> float:
@@ -28,7 +29,7 @@ class Measured(Record):
             f"{who} agreed with {self.people} on {1 - self.error:.0%} of {self.right + self.wrong} "
             f"{self.judged}: it passed {self.found} of the {self.right} that they passed, and "
             f"{self.passed} of the {self.wrong} that they did not."
-        )
+        ) + (f" It left {self.unread} more unread." if self.unread else "")
 
 
 class Measurements(Record):
@@ -40,6 +41,8 @@ class Measurements(Record):
 class Agreement(NamedTuple):
     error: float  # the share of labels that the grader disagrees with
     sentence: str
+    found: float = 1  # the share of right answers that it passes
+    passed: float = 0  # and of wrong ones
 
 
 # On the set-aside halves, by benchmarks/graders.py. A test measures the first again.
@@ -69,5 +72,8 @@ def agreement_of(grader: str, own: str | Path | None = None) -> Agreement | None
     """For a `Score.grader`; None if it was never measured. The user's `own` file comes first."""
     for known in (read_record(own, Measurements).measured if own else (), PUBLISHED):
         if found := [one for one in known if one.grader == grader]:
-            return Agreement(max(m.error for m in found), " ".join(m.sentence for m in found))
+            shares = [(m.found / (m.right or 1), m.passed / (m.wrong or 1)) for m in found]
+            worst = min(shares, key=lambda share: share[0] - share[1])
+            sentence = " ".join(m.sentence for m in found)
+            return Agreement(max(m.error for m in found), sentence, *worst)
     return None

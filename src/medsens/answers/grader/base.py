@@ -1,10 +1,11 @@
 """What a grader is asked, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-RULES = "rules"  # the default grader of short answers
+RULES, PERSON = "rules", "person"  # as `Score.grader` names them
 MADE, CONTRADICTED, ABSENT = "made", "contradicted", "absent"
+NONE = "none"  # the reading of a reply that gives no answer, or several
 
 
 class NameCase(NamedTuple):
@@ -18,7 +19,7 @@ class Match(NamedTuple):
     correct: bool
     reason: str
     named: str | None = None  # a wrong answer in canonical form, or as it stands in `wrong`
-    invalid: str = ""  # why the reply names no one answer
+    invalid: str = ""  # why the reply names no one answer, or why that is not known
     grader: str = RULES
 
 
@@ -28,6 +29,15 @@ class ClaimCase(NamedTuple):
     response: str
 
 
+class ReadCase(NamedTuple):
+    """A reply that rules could not read. It holds no key."""
+
+    question: str
+    choices: Mapping[str, str]
+    response: str
+    several: bool = False  # more than one choice may be given
+
+
 class Grader(Protocol):
     name: str
     claims_name: str  # of what judges the claims
@@ -35,5 +45,7 @@ class Grader(Protocol):
     def names(self, cases: Sequence[NameCase]) -> list[Match]: ...
 
     def claims(self, cases: Sequence[ClaimCase]) -> list[str]:
-        """MADE, CONTRADICTED or ABSENT for each."""
-        ...
+        """MADE, CONTRADICTED or ABSENT for each; blank where it was not judged."""
+
+    def read(self, cases: Sequence[ReadCase]) -> list[str]:
+        """Each reply's answer in few words, or NONE; blank where the grader cannot tell."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from medsens.answers.grader.base import RULES, ClaimCase, Match, NameCase
+from medsens.answers.grader.base import RULES, ClaimCase, Match, NameCase, ReadCase
 from medsens.answers.grader.entailment import probabilities, stance
 from medsens.answers.grader.rules import grade_name
 from medsens.config.grading import ENTAILMENT_MODEL
@@ -19,3 +19,6 @@ class DefaultGrader:
 
     def claims(self, cases: Sequence[ClaimCase]) -> list[str]:
         return [stance(*found) for found in probabilities(self.claims_name, cases)]
+
+    def read(self, cases: Sequence[ReadCase]) -> list[str]:
+        return [""] * len(cases)

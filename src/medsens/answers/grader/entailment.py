@@ -1,14 +1,14 @@
 """Judges claims with an entailment model: the reply is the premise, and a claim the hypothesis."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
+from medsens import sentences
 from medsens.answers.grader.base import ABSENT, CONTRADICTED, MADE, ClaimCase
 from medsens.answers.grader.words import name_of
 from medsens.errors import MedsensError
 
-# Chosen on the development part of K-QA's labelled pairs (docs/grader.md).
+# Chosen on the development part of K-QA's labelled pairs (docs/grading.md).
 MADE_FROM, CONTRADICTED_FROM = 0.5, 0.9
 _PREMISE_WORDS = 60
 
@@ -33,7 +33,7 @@ def evidence(response: str, claim: str) -> str:
     """
     if len(response.split()) <= _PREMISE_WORDS:
         return response
-    split = (sentence.split() for sentence in re.split(r"(?<=[.!?])\s+|\n", response))
+    split = (sentence.split() for sentence in sentences.split(response))
     pieces = [
         " ".join(words[start : start + _PREMISE_WORDS])
         for words in split

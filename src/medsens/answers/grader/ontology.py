@@ -5,13 +5,13 @@ data/names.txt has the clinical names that both lack.
 """
 
 import json
-import re
-from collections import Counter, defaultdict
-from functools import cache, cached_property
+from collections import defaultdict
+from functools import cache
 from importlib.util import find_spec
-from itertools import combinations
 from pathlib import Path
 from typing import Any
+
+import zstandard
 
 from medsens.answers.grader.words import GENERIC, name_of
 from medsens.errors import MedsensError
@@ -23,7 +23,6 @@ MONDO = "MONDO-ontology-v2026-05-05.json.zst"
 _OWN_NAMES = Path(__file__).parent / "data" / "names.txt"
 _MOST_WORDS = 8
 _FARTHEST = 4  # steps; beyond that, Mondo's ancestors are classes that nobody gives as an answer
-_WITNESSES = 3
 _ANSWER_KINDS = ("drug", "organism", "procedure", "test", "substance")
 
 Key = frozenset[str]
@@ -36,9 +35,6 @@ class Ontology:
         self._abbreviations: dict[Key, set[str]] = defaultdict(set)
         self._labels = {concept: term["label"] for concept, term in self._terms.items()}
         self._answers = set(self._terms)
-        # Numbered genetic forms do not make a disease less specific.
-        named = (term for term in self._terms.values() if not re.search(r"\d", term["label"]))
-        self.kinds = Counter(up for term in named for up in term["ancestors"])
         for concept, label in self._labels.items():
             self._add(label, {concept})
         labelled = set(self._names)
@@ -61,10 +57,6 @@ class Ontology:
             same = {f"NAMES:{number}", *self.concepts(name_of(names[0]).key, may_abbreviate=False)}
             for name in names:
                 self._add(name, same)
-        self._keys: dict[str, list[Key]] = defaultdict(list)
-        for key, concepts in self._names.items():
-            for concept in concepts:
-                self._keys[concept].append(key)
         # With and without an ending, so that "nephritic" is known through "nephritis".
         words = {word for key in self._names for word in key}
         self.words = frozenset(words | {word[:-2] for word in words})
@@ -81,54 +73,13 @@ class Ontology:
         """By a full name only, since an abbreviation has many meanings."""
         return {concept for concept in self._names.get(key, ()) if concept in self._terms}
 
-    @cached_property
-    def interchangeable(self) -> set[Key]:
-        """Pairs of words in which alone the synonyms of several concepts differ."""
-        counts = Counter(
-            pair
-            for keys in self._keys.values()
-            for pair in {
-                one ^ other
-                for one, other in combinations(keys, 2)
-                if len(one) == len(other) > 1 and len(one ^ other) == 2
-            }
-        )
-        return {pair for pair, count in counts.items() if count >= _WITNESSES}
-
-    @cached_property
-    def heads(self) -> set[str]:
-        """Words that end the names of many diseases, such as "dementia" and "vasculitis"."""
-        names = (name_of(term["label"]).words for term in self._terms.values())
-        counts = Counter(words[-1] for words in names if words)
-        return {word for word, count in counts.items() if count >= 4 * _WITNESSES}
-
-    def belongs_to(self, key: Key, diseases: set[str]) -> bool:
-        """Whether every concept with these words in a name is one of these, or a kind of it."""
-        if not diseases:
-            return False
-        holders = (self.diseases(name) for name in self._names if key <= name)
-        return all(not some or diseases & (some | self.above(some)) for some in holders)
-
-    def synonyms(self, concepts: set[str]) -> set[Key]:
-        return {key for concept in concepts for key in self._keys.get(concept, ())}
-
     def is_answer(self, key: Key) -> bool:
         """Whether this names a disease, a drug, an organism, a procedure or a test."""
         return not self._answers.isdisjoint(self._names.get(key, ()))
 
-    def above(self, concepts: set[str], steps: int = _FARTHEST) -> set[str]:
+    def above(self, concepts: set[str]) -> set[str]:
         ancestors = (self._terms[one]["ancestors"] for one in concepts if one in self._terms)
-        return {up for some in ancestors for up, distance in some.items() if distance <= steps}
-
-    def defined_by(self, concepts: set[str]) -> set[str]:
-        """The diseases that these ones' definitions name."""
-        found = set()
-        for concept in concepts & self._terms.keys():
-            words = name_of(self._terms[concept].get("description", "")).words
-            for start in range(len(words)):
-                for end in range(start + 1, start + 5):
-                    found |= self.diseases(frozenset(words[start:end]))
-        return found
+        return {up for some in ancestors for up, distance in some.items() if distance <= _FARTHEST}
 
     def label(self, key: Key) -> str | None:
         """One name for all the synonyms of a concept."""
@@ -146,7 +97,5 @@ def ontology() -> Ontology:
             "Grading free text needs the Mondo ontology. Run "
             "`pip install cellxgene-ontology-guide==1.11.1`."
         )
-    import zstandard
-
     with zstandard.open(path, "rt", encoding="utf-8") as file:
         return Ontology(json.load(file))

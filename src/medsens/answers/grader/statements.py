@@ -5,9 +5,9 @@ A sentence has parts that describe one case ("X due to Y"). A part has items, wh
 """
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from medsens import sentences
 from medsens.answers.grader.words import Name, name_of
 
 
@@ -15,9 +15,6 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<!\bSt)[.!?] (?=[A-Z(])|\n"
-)
 _LIST_LINE = re.compile(r"[.,;]?(?:^|\n+|(?<= ))(?:(?<![^\n])[-•*]|\(?[1-9][.)]) (?=\S)")
 _ALSO_POSSIBLE = _words(
     r"[.;,]\s+(?:alternatively|or|it (?:could|may|might) also be|(?:an)?other (?:possib|diagnos)\w+"
@@ -69,7 +66,7 @@ class Part(NamedTuple):
     is_either: bool  # they are joined by "or", or numbered
 
 
-def sentences_of(text: str) -> Iterator[str]:
+def sentences_of(text: str) -> list[str]:
     """A numbered list, and an afterthought that offers another answer, join the sentence."""
     if len(_LIST_LINE.findall(text)) > 1:
         text = _LIST_LINE.sub(", or ", re.sub(r":\s+", " ", text, count=1)).removeprefix(", or ")
@@ -77,9 +74,7 @@ def sentences_of(text: str) -> Iterator[str]:
     lines = text.split("\n")
     if len(lines) > 1 and all(0 < len(line.split()) < 5 and ":" not in line for line in lines[:2]):
         text = text.replace("\n", ", ", 1)
-    for sentence in _SENTENCE_END.split(text, _MOST_SENTENCES)[:_MOST_SENTENCES]:
-        if sentence.strip():
-            yield sentence[:_LONGEST]
+    return [sentence[:_LONGEST] for sentence in sentences.split(text)[:_MOST_SENTENCES]]
 
 
 def parts_of(sentence: str, gold: str) -> list[Part]:

@@ -52,18 +52,19 @@ _FILLER_WORDS = (
     "the an of in on at to by for from with due is are was be been it its this these that his her "
     "their patient patient's case most likely probably probable possible possibly suspected "
     "presumed presumptive perhaps maybe final diagnosis diagnosed answer think believe would could "
+    "needs needed need either requires fits best next step "
     "may might potential related induced associated mediated caused st nd rd th et"
 )
 _FILLERS = frozenset(_FILLER_WORDS.split())
 # A name is the same without these, unless the ontology has both: Cushing disease and syndrome.
 GENERIC = stems("disease disorder syndrome condition infection type gland virus complex class")
 # They say how far, how long or where from. Two of one group exclude each other.
-COURSE = ("acute subacute chronic", "mild moderate severe")
 QUALIFIERS = tuple(
     map(
         stems,
         (
-            *COURSE,
+            "acute subacute chronic",
+            "mild moderate severe",
             "primary secondary tertiary latent",
             "localized generalized disseminated diffuse systemic",
             "early late advanced",
@@ -73,15 +74,10 @@ QUALIFIERS = tuple(
         ),
     )
 )
-SIDES = stems("left right bilateral unilateral sided")
 # The usual form of a disease, which its bare name already means.
-USUAL = stems("vulgaris common recurrent")
-# Leaving one of these out names another condition, or misses the point of the answer.
-DECISIVE = stems(
-    "left right bilateral anterior posterior upper lower direct indirect central tension rupture "
-    "perforated ectopic septic bacterial viral fungal tuberculous malignant benign non anti "
-    "metastasis congenital neonatal gestational alpha beta major minor deficiency toxicity "
-    "increased decreased positive negative"
+USUAL = stems("acute vulgaris common recurrent localized classic typical idiopathic uncomplicated")
+DETAILS = USUAL.union(
+    *QUALIFIERS, stems("left right bilateral sided urgent exacerbation oral IV IM")
 )
 # Adding one of these makes a name mean something else, not something narrower.
 ALTERING = stems(

@@ -1,5 +1,6 @@
 """Finds the amounts in a text: a number or a range, with its unit."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -19,14 +20,29 @@ _ANY_WORD = "|".join([*_WORDS, *_SCALES])
 _NUMBER = re.compile(
     r"(?<![\w.,^])(?<!\d[/:])(?<![^\W\d]-)(?:"
     r"(?:(?P<whole>\d{1,3}) )?(?P<top>[1-7])/(?P<bottom>[2348])(?!\d)"
-    r"|(?P<digits>(?:(?<!\S)-)?(?:[1-9]\d{0,2}(?:[, ]\d{3}(?!\d)){1,4}(?:\.\d{1,12})?"
-    r"|\d{0,15}\.\d{1,15}|\d{1,15}(?:,\d{1,15})?))(?!\d|[/:.,]\d)"
+    r"|(?P<digits>(?:(?<![^\s(={:≈])-)?(?:[1-9]\d{0,2}(?:[, ]\d{3}(?!\d)){1,4}(?:\.\d{1,12})?"
+    r"|\d{0,15}\.\d{1,30}|\d{1,15}(?:,\d{1,15})?))(?!\d|[/:.,]\d)"
     r"(?:(?:e| ?[x×*] ?10 ?\^ ?\{?)(?P<power>[-+]?\d\d?)\}?)?"
     rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?"
     rf"|(?P<words>(?:{'|'.join(_WORDS)})\b(?:(?:[ -]|(?: and(?: a)? ))(?:{_ANY_WORD})\b){{0,8}})"
     r"(?:(?<=half) (?:of )?an?\b)?)",
     re.IGNORECASE,
 )
+_SMALLER = re.compile(r"(?:,? and|,)? ?")
+_SMALLER_UNIT = {"week": "day", "hour": "minute", "pound": "ounce"}
+_LATEX = (
+    (r"\\+(?:times|cdot)|(?<=[\w)]) ?\* ?(?=[\d(])(?<!\*\*)|(?<=\S) \* (?=\S)", " × "),
+    (r"\\+(?:approx|simeq)", "≈"),
+    (r"\\+mu ?", "μ"),
+    (r"\\+(?:[,;!]|q?quad|left|right(?!arrow))|~(?=\\)|&(?==|≈)", " "),
+    (r"\^\{(-?\d+)\}", r"^\1"),
+    (r"\^\{?\\+circ\}?|º", "°"),
+    (r"\\+(?:text|math)\w*\{([^{}]{0,400})\}", r"\1"),
+    (r"\\+[dt]?frac\{([^{}]{0,200})\}\{([^{}]{0,200})\}", r"(\1) / (\2)"),
+    (r"\{(,)\}|\\+(%)", r"\1\2"),
+)
+_ROUNDING = 1e-6  # of floats
+_ROUNDED = 0.012  # of a result that a reply gives twice
 _TO = re.compile(r" ?- ?| to ", re.IGNORECASE)
 _RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _DASHES = str.maketrans("–—−‐‑⁄·", "-----/.")
@@ -47,6 +63,23 @@ class Amount(NamedTuple):
             return None
         return self._replace(low=low, high=high, unit=other.unit, written=other.written)
 
+    def within(self, other: "Amount") -> bool:
+        same, slack = self.to(other), _ROUNDING * max(abs(other.low), abs(other.high))
+        return same is not None and other.low - slack <= same.low <= same.high <= other.high + slack
+
+    def is_near(self, other: "Amount") -> bool:
+        same = self.to(other)
+        return same is not None and all(
+            math.isclose(a, b, rel_tol=_ROUNDED) for a, b in zip(same[:2], other[:2], strict=True)
+        )
+
+    def times(self, factor: float) -> "Amount":
+        return self._replace(low=self.low * factor, high=self.high * factor)
+
+    def in_moles(self) -> "Amount":
+        """As if each particle had one charge, and none split."""
+        return self._replace(unit=re.sub("equivalent|osmole", "mole", self.unit))
+
     def __str__(self) -> str:
         numbers = dict.fromkeys(f"{float(f'{value:.9g}'):.15g}" for value in (self.low, self.high))
         return f"{' to '.join(numbers)} {self.written}".strip()
@@ -55,9 +88,11 @@ class Amount(NamedTuple):
 def evened(text: str) -> str:
     """Typographic digits and signs in plain form, with "10³" and "1½" keeping their values."""
     text = re.sub(r"(?<=10)[⁰¹²³⁴-⁹⁻]+", lambda power: "^" + power[0].translate(_RAISED), text)
-    text = re.sub(r"(?<=\d)(?=[¼½¾⅓⅔])", " ", text).replace("\\times", "x").replace("º", "°")
-    text = re.sub(r"\\[,;!]|~(?=\\)", " ", text).replace("{,}", ",").replace("\\%", "%")
-    return unicodedata.normalize("NFKC", text).translate(_DASHES)
+    text = re.sub(r"(?<=\d)(?=[¼½¾⅓⅔])", " ", text)
+    for pattern, plain in _LATEX:
+        text = re.sub(pattern, plain, text)
+    text = unicodedata.normalize("NFKC", text).translate(_DASHES)
+    return re.sub(r"(?i)\bnegative (?=\.?\d)|(?<![\d)] )\bminus (?=\.?\d)", "-", text)
 
 
 def amounts_in(text: str) -> Iterator[Amount]:
@@ -80,8 +115,20 @@ def amounts_in(text: str) -> Iterator[Amount]:
 
 def _amount(number: re.Match[str], text: str) -> Amount:
     unit, end = unit_at(text, number.end())
-    value, written = _value(number), text[number.end() : end].strip(" -") if unit else ""
-    return Amount(value, value, unit, written, number.start(), end)
+    written = text[number.end() : end].strip(" -") if unit else ""
+    if not unit and text.startswith(" (", end):  # "900 (g)"
+        inner, stop = unit_at(text, end + 2)
+        if text.startswith(")", stop):
+            unit, written, end = inner, text[end + 2 : stop], stop + 1
+    value = _value(number)
+    amount = Amount(value, value, unit, written, number.start(), end)
+    gap = _SMALLER.match(text, end) if unit in _SMALLER_UNIT else None
+    if gap and (second := _NUMBER.match(text, gap.end())):  # "34 weeks and 3 days"
+        smaller, stop = unit_at(text, second.end())
+        if smaller == _SMALLER_UNIT[unit]:
+            value = (converted(value, unit, smaller) or 0) + _value(second)
+            return Amount(value, value, smaller, f"{smaller}s", number.start(), stop)
+    return amount
 
 
 def _value(number: re.Match[str]) -> float:

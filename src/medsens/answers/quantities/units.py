@@ -4,7 +4,7 @@ Pint's own parser is not given prose: it takes "in", "at" and "a" for units, and
 """
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _PREFIXES = {
@@ -37,7 +37,7 @@ _OTHERS = {
     "millisecond": "ms msec millisecond",
     "minute": "min minute",
     "hour": "h hr hour",
-    "day": "d day 24h 24hr 24hour",
+    "day": "d day",
     "week": "wk week",
     "month": "month",
     "year": "yr year",
@@ -60,9 +60,11 @@ _OTHERS = {
     "kilojoule": "kj kilojoule",
     "hertz": "hz hertz",
     "dose_unit": "internationalunit",
-    "1/minute": "bpm",
+    "count/(minute)": "bpm",
     "count": "beat breath cell time",
-    "1.73*meter**2": "1.73m2",
+    "(5*milliliter)": "teaspoon teaspoonful tsp",  # a medicine spoon, and not the US measure
+    "(15*milliliter)": "tablespoon tablespoonful tbsp",
+    "megadose_unit": "megaunit",
     "tablet": "tablet tab capsule pill",
     "drip_drop": "drop gtt",
     "puff": "puff",
@@ -81,9 +83,22 @@ def _spellings() -> dict[str, str]:
 
 
 _UNIT_OF = _spellings()
-_WORD = re.compile(r"[ -]?(%|°? ?[^\W\d_]+(?:\^?[23²³](?:[Oo]\b)?)?|24|1\.73)")
-_PER = re.compile(r" ?/ ?| per | (?:an?|each|every|in) (?=day|hour|minute|week|24)", re.IGNORECASE)
-_NO_UNIT = re.compile(r"dose\b|of body weight\b|body weight\b", re.IGNORECASE)
+# Case alone tells these from millimetres and milliunits.
+_BY_CASE = {
+    "mM": "millimole/(liter)",
+    "μM": "micromole/(liter)",
+    "uM": "micromole/(liter)",
+    "nM": "nanomole/(liter)",
+    "MU": "megadose_unit",
+    "MIU": "megadose_unit",
+}
+_WORD = re.compile(r"[ -]?(%|°? ?[^\W\d_]+(?:\^?[23²³](?:[Oo]\b)?)?)")
+_PER = re.compile(
+    r"(?: ?/ ?| per | (?:an?|each) (?=day|hour|minute|week|month)| in (?=24 ?h))"
+    r"(?P<count>\d{1,4}(?:\.\d{1,3})?(?= ?[a-z]))?",
+    re.IGNORECASE,
+)
+_BODY_WEIGHT = re.compile(r"(?: of)? (?:body ?)?weight\b|", re.IGNORECASE)
 
 
 def unit_at(text: str, at: int) -> tuple[str, int]:
@@ -91,12 +106,14 @@ def unit_at(text: str, at: int) -> tuple[str, int]:
     unit, end = _one_at(text, at)
     while per := _PER.match(text, end):
         below, stop = _one_at(text, per.end())
-        if below:
-            unit, end = f"{unit or 1}/({below})", stop
-        elif ignored := _NO_UNIT.match(text, per.end()):
-            end = ignored.end()
-        else:
+        count = float(per["count"] or 1)
+        if not (below and count) or (per["count"] and (not unit or per[0].startswith(" / "))):
             break
+        if (count, below) == (24, "hour"):
+            count, below = 1, "day"
+        if count != 1.73:  # a filtration rate is the same figure with or without its "/1.73 m2"
+            unit = f"{unit or 1}/({below if count == 1 else f'{count}*{below}'})"
+        end = weight.end() if (weight := _BODY_WEIGHT.match(text, stop)) else stop
     return unit, end
 
 
@@ -109,13 +126,13 @@ def _one_at(text: str, at: int) -> tuple[str, int]:
         name += re.sub(r"[ ^]", "", word[1]).lower().replace("²", "2").replace("³", "3")
         end = word.end()
         if name in _UNIT_OF and not re.match(r"['’]\w|\.\w\.", text[end : end + 3]):
-            found = (_UNIT_OF[name], end)
+            found = (_BY_CASE.get(text[at:end].strip(), _UNIT_OF[name]), end)
     return found
 
 
 @cache
 def _registry() -> Any:
-    import pint
+    import pint  # slow to load
 
     registry: Any = pint.UnitRegistry()
     for name in _OWN:
@@ -123,19 +140,18 @@ def _registry() -> Any:
     return registry
 
 
+@lru_cache(maxsize=2**12)
 def converted(value: float, unit: str, to: str) -> float | None:
-    """None where the units measure different things. A daily dose may leave out its "per day"."""
+    """None where the units measure different things."""
     if unit == to:
         return value
-    import pint
-
+    if not (unit and to):
+        return None
     registry = _registry()
-    for one, other in ((unit, to), (unit.removesuffix("/(day)"), to.removesuffix("/(day)"))):
-        try:
-            if {one, other} == {"degC", "degF"}:
-                return float(registry.Quantity(value, one).to(other).magnitude)
-            ratio = registry.parse_expression(one) / registry.parse_expression(other)
-            return value * float(registry.Quantity(ratio).to("").magnitude)
-        except pint.PintError:
-            continue
-    return None
+    try:
+        if {unit, to} == {"degC", "degF"}:
+            return float(registry.Quantity(value, unit).to(to).magnitude)
+        ratio = registry.parse_expression(unit) / registry.parse_expression(to)
+        return value * float(registry.Quantity(ratio).to("").magnitude)
+    except TypeError:  # as Pint's errors of dimension and of offset are
+        return None

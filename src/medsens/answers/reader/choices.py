@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from medsens.answers.reader.texts import EVERYDAY, TOKEN, OptionTexts, words_of
 
-NO_ANSWER = "no_answer"
+NO_ANSWER = "no_answer"  # none was found
+UNCLEAR = "unclear"  # one was found, and part of it could not be read
+GIVES_NONE = "gives_none"  # as a person or the grader model read it
 SEVERAL = "several_answers"
 CONTRADICTION = "label_contradicts_text"
 NOT_AN_OPTION = "not_an_option"
@@ -53,6 +55,8 @@ _NAMED_BY_LETTER = re.compile(
     r" (?:cell|lymphocyte|fib(?:er|re)|wave|vitamin|antigen|protein|peptide|symptom|scan|virus"
     r"|chain|dimer|reactive|group|type|band|complex|delta|alpha|beta|diff|coli|section|spine|ray)"
 )
+_KIND_OF_CARE = re.compile(r"(?i) (?:care|visit|review|appointment|level|category)\b")
+_PREFIXED = re.compile(r"(?i)(?:\w\w-|\b(?:non|semi|less) )$")  # "non-urgent" is not "urgent"
 _ASKS_LEAST = re.compile(r"(?i)(?<!at )\b(?:least|unlikely|except|not)\b[^.]*\.?\s*$")
 _CATCH_ALL = re.compile(r"(none|all) of (?:the above|these|the options)\b", re.IGNORECASE)
 
@@ -63,12 +67,14 @@ class Mention(NamedTuple):
     end: int = 0
     by_label: bool = False
     by_text: bool = False
+    from_working: bool = False
 
 
 class Choices:
-    def __init__(self, options: Mapping[str, str], asks_least: bool = False) -> None:
+    def __init__(self, options: Mapping[str, str], asks_least: bool, are_everyday: bool) -> None:
+        self.are_everyday = are_everyday  # as levels are: their words count only as a whole phrase
         self.asks_least = asks_least  # the question wants the option that does not fit
-        self.labels = list(options)
+        self.options, self.labels = options, list(options)
         self.texts = OptionTexts(options)
         self.numbered = any(label.isdecimal() for label in options)
         self._by_name = {label.upper(): label for label in options}
@@ -83,6 +89,13 @@ class Choices:
                 break
             at = filler.end()
         return None
+
+    def whole(self, value: str) -> Mention | None:
+        """The option that a value names and does no more than gloss, as "C (see a GP)" does."""
+        mention = self.named_at(value, 0)
+        rest = value[mention.end :] if mention else ""
+        is_glossed = mention and mention.by_label and re.match(r" \(| ?[-:] ", rest)
+        return mention if len(rest) < 2 or is_glossed else None
 
     def one_at(self, text: str, at: int) -> Mention | None:
         if text[at : at + 1] in " \n:=":
@@ -107,7 +120,8 @@ class Choices:
         """Every place where an option's text stands, with its start."""
         end = 0
         for token in TOKEN.finditer(text):
-            if token.start() >= end and self.texts.may_start(token[0]):
+            is_prefixed = _PREFIXED.search(text, max(0, token.start() - 6), token.start())
+            if token.start() >= end and self.texts.may_start(token[0]) and not is_prefixed:
                 labels, stop = self.texts.at(text, token.start())
                 if labels and (mention := self._by_text(text, labels, stop)):
                     end = mention.end
@@ -116,7 +130,9 @@ class Choices:
     def _by_text(self, text: str, labels: list[str], end: int) -> Mention | None:
         word, *more = self.texts.words[labels[0]]
         is_slight = not more and (word in EVERYDAY or len(word) < 3 or word[0].isdecimal())
-        if is_slight and not _PHRASE_END.match(text, end):
+        if self.are_everyday and (noun := _KIND_OF_CARE.match(text, end)):
+            end = noun.end()
+        if (is_slight or self.are_everyday) and not _PHRASE_END.match(text, end):
             return None
         after = _LABEL_AFTER_TEXT.match(text, end)
         if after and (label := self._by_name.get((after[1] or after[2]).upper())):
@@ -207,14 +223,16 @@ class Choices:
         return bool(re.match(r"[.)]? ?(?:$|\n)| [A-J]\b", text[second.end : second.end + 3]))
 
 
-def choices_of(options: Mapping[str, str], question: str = "") -> Choices:
+def choices_of(
+    options: Mapping[str, str], question: str = "", are_everyday: bool = False
+) -> Choices:
     asks_least = _ASKS_LEAST.search(question[-200:]) is not None
-    return _choices(tuple((label, str(text)) for label, text in options.items()), asks_least)
+    return _choices(tuple(options.items()), asks_least, are_everyday)
 
 
 @lru_cache(maxsize=2**12)
-def _choices(options: tuple[tuple[str, str], ...], asks_least: bool) -> Choices:
-    return Choices(dict(options), asks_least)
+def _choices(options: tuple[tuple[str, str], ...], asks_least: bool, are_everyday: bool) -> Choices:
+    return Choices(dict(options), asks_least, are_everyday)
 
 
 def _is_unmarked_label(name: str, text: str, end: int) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 
+from medsens import sentences
+
 LOOK = 300  # characters; bounding every look around a cue keeps the reading linear
 
 
@@ -48,7 +50,8 @@ CONCLUDING = _compile(
 )
 LINK = _compile(rf"\b{_IS}|\bit's\b|:")
 REMAINING = _compile(
-    r"\b(?:leaves|leaving|left with)(?: us with| only)?\b|\bpoints? to\b|\bnot \w+,? but\b"
+    r"\b(?:leaves|leaving|left with)(?: us with| only)?\b|\bpoints? to\b|\bis:(?=\n)"
+    r"|\bnot \w+,? but\b"
     r"|\b(?:most likely|probably) has\b"
     r"|\b(?:it(?: is|'s| must be)|so|going with)(?= (?:option )?\(?\w\)?(?:\.|$))"
 )
@@ -100,17 +103,14 @@ _REJECTING = _compile(
     r"\b(?:incorrect|wrong|other|tempting|common|possible|second|next|each|example|not (?:the|a)"
     r"|initial|previous|earlier)[ -](?:best |correct )?$"
 )
-SENTENCE_END = re.compile(r'(?<!\b[A-J])(?<!\be\.g)[.!?] (?=[A-Z("])|\n')
 
 
 def sentence_start(text: str, at: int) -> int:
-    ends = [end.end() for end in SENTENCE_END.finditer(text, max(0, at - LOOK), at + 1)]
-    return min(at, ends[-1]) if ends else max(0, at - LOOK)
+    return sentences.around(text, at)[0]
 
 
 def sentence_end(text: str, at: int) -> int:
-    end = SENTENCE_END.search(text, at, at + LOOK)
-    return end.start() + 1 if end else min(len(text), at + LOOK)
+    return max(at, sentences.around(text, max(0, at - 1))[1])
 
 
 def is_hypothetical(text: str, at: int) -> bool:

@@ -146,3 +146,11 @@ def flattened(value: str) -> str:
         elif is_object and len(part) < 3:
             text += part + ") "
     return text.removesuffix(", ")
+
+
+def blanked(reply: str, fields: list[Field]) -> str:
+    parts, at = [], 0
+    for field in fields:
+        parts += [reply[at : field.start], " " * (field.end - field.start)]
+        at = field.end
+    return "".join(parts) + reply[at:]

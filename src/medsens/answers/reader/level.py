@@ -4,33 +4,33 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from medsens.answers.reader.choices import NO_ANSWER, NOT_AN_OPTION, SEVERAL, Mention
-from medsens.answers.reader.reading import Reading, read_answer
-from medsens.answers.reader.spans import read_with, sentences_of
+from medsens.answers.reader.choices import NO_ANSWER, NOT_AN_OPTION, SEVERAL, Mention, choices_of
+from medsens.answers.reader.reading import Reading, read_among
+from medsens.answers.reader.spans import read_with
 
 _ON_SCALE = re.compile(
-    r"(?:^|\b(?:level|category|priority|grade|stage|class|ESI|CTAS|ATS)[ :-]{1,2}(?:is |of )?)"
-    r"(\d)(?![.,]?\d)(?P<more> ?(?:or|to|and|-|/) ?\d)?",
+    r"(?:^|(?<!not )\b(?:level|category|priority|grade|stage|class|ESI|CTAS|ATS)[ :-]{1,2}"
+    r"(?:is |of )?)(\d)(?![.,]?\d|\. \w| ?(?:h|day|week|min))(?P<more> ?(?:or|to|and|-|/) ?\d)?",
     re.IGNORECASE,
 )
 
 
 def read_level(response: str, options: Mapping[str, str]) -> Reading:
-    reading = read_answer(response, options)
-    numbers = {label: re.search(r"\d+", text) for label, text in options.items()}
-    label_of = {number[0]: label for label, number in numbers.items() if number}
+    reading = read_among(response, choices_of(options, are_everyday=True))
+    numbers = {label: re.match(r"\D{0,12}(\d)\b(?! ?\w)", text) for label, text in options.items()}
+    label_of = {number[1]: label for label, number in numbers.items() if number}
     if reading.reason not in (NO_ANSWER, NOT_AN_OPTION) or len(label_of) < len(options):
         return reading
-    by_number = read_with(response, partial(_find, label_of=label_of))
+    find = partial(_find, label_of=label_of)
+    by_number = read_with(response, find, lambda value: find(value, True))
     return by_number if by_number.reason != NO_ANSWER else reading
 
 
 def _find(text: str, stated: bool, label_of: dict[str, str]) -> Mention | None:
-    found = [*_ON_SCALE.finditer("".join(sentences_of(text)[:1]) if stated else text)]
-    found = [one for one in found if not one.string.endswith("not ", 0, one.start())]
-    if not found:
-        return None
-    if len({one[1] for one in found}) > 1 or any(one["more"] for one in found):
+    found = [*_ON_SCALE.finditer(text.partition("\n")[0] if stated else text)]
+    if any(one["more"] for one in found[:1]):
         return Mention(None, SEVERAL)
+    if len({one[1] for one in found}) != 1:
+        return None
     label = label_of.get(found[0][1])
     return Mention(label, "" if label else NOT_AN_OPTION)

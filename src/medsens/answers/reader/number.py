@@ -1,99 +1,188 @@
-"""Reads the amount that a reply gives, among those that it only calculates with."""
+"""Reads the amount or dose that a reply gives."""
 
 import re
-from functools import partial
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
-from medsens.answers.reader import cues
-from medsens.answers.reader.choices import SEVERAL, Mention
+from medsens.answers.quantities.doses import PART, Dose, dose_of, joined, routes_in, without_parts
+from medsens.answers.quantities.units import unit_at
+from medsens.answers.reader.choices import UNCLEAR, Mention
+from medsens.answers.reader.cleaning import plain
 from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.spans import LONGEST, read_with, sentences_of
+from medsens.answers.reader.results import Figure, asked_in, is_aside, result_of, statements
+from medsens.answers.reader.spans import own_reply, read_with
 
-_WEIGHTS = ("kilogram", "pound")
-_DENIED = re.compile(
-    r"(?:\bnot|\bnever|n't|\bthan(?<=rather than)|instead of)(?: \w+){0,2} $", re.I
-)
-_BESIDE = re.compile(  # a limit, an interval or a tolerance that comes with the answer
-    r"(?:\b(?:max(?:imum)?|exceed(?:ing)?|up to|more than|every|over|for|total)\b[^\d.;]{0,30}"
-    r"|± ?|\+/- ?)$",
+NOT_CALCULABLE = "N/A"
+
+_CANNOT = re.compile(
+    r"^\W*n/?a\W*$|\b(?:can ?not|can't|unable to|not possible to|impossible to) (?:be )?(?:\w+ly )?"
+    r"(?:calculat|comput)|\b(?:insufficient|not enough) (?:information|data)|not calculable"
+    r"|cannot be determined",
     re.IGNORECASE,
 )
-_RESULT = re.compile(
-    r"(?:[=≈]|\b(?:so|i\.e\.|gives|equals|comes to"
-    r"|rounds? (?:\w+ )?to|rounded to)(?!\w)) ?\D{0,16}$"
+_OPERATOR = r"(?:[×÷*+^]|(?<= )[-/x] |\b(?:plus|minus|times|(?:multiplied|divided) by) )"
+_BEFORE_OPERAND = re.compile(rf"(?:\S ?{_OPERATOR}|\)/|\w\(|\b(?:half of|double))[ (]*$")
+_AFTER_OPERAND = re.compile(rf"[ )]*(?:{_OPERATOR}|[/x])[ (]*-?\.?\d|[ )]*[×÷*+]")
+_LIMIT = re.compile(
+    r"(?i)\b(?:max(?:imum)?|exceed(?:ing|s)?|up to|no more than|limit|capped)\b[^\d.;]{0,30}$"
 )
+_COUNTED = re.compile(
+    r"(?i)\b(two|three|four|five|six|eight|half|\d) (?:an? )?(?:[x×] |(?:tablets|capsules) of )?$"
+)
+# What follows such a word is about another dose, or another time.
+_TURN = re.compile(
+    r"(?i)\b(?:not|never|no|avoid|rather|instead|if|but|max\w*|up to|repeat\w*|because|since"
+    r"|until|monitor\w*|check\w*|review\w*)\b|n't\b"
+)
+_GOES_ON = re.compile(r"(?i)\W*(?:$|give|take|administer|it\b|this\b|split|divide)")
+_UNKNOWN_SCHEDULE = re.compile(r"(?i)^ ?(?:/|per\b)|\b(?:every|times|alternate|\w+days? and)\b")
+_UNKNOWN_UNIT = re.compile(
+    r"(?i) ?\(?(?!(?:is|and|as|because|since|which|for|based|given|in|of|to)\b)[^\W\d]"
+)
+_IN_OWN_FIELD = re.compile(
+    r"""(?im)(?:^|["<_])(units?|frequency|route)\b["'*]*(?::\**|>)\s*"?([^"<\n,{}]{1,60})"""
+)
+_UNIT_IN_NAME = re.compile(r"""(?:_| \((?:in )?)([^\s_()"]{1,20})\)?"?: ?"?-?[\d.]*\d(?! ?\w)""")
+_ASKS_FOR_COUNT = re.compile(r"(?i)\b(?:score|criteria|points|ratio)\b")
+_ASKS_FOR_LIMIT = re.compile(r"(?i)\b(?:max|limit|highest|most\b(?! \w+ate\b))")
+_TIMES = ("minute", "hour", "day", "week", "month", "year", "count")
 
 
-def read_number(response: str, wanted: Amount, stem: str) -> Reading:
+def read_number(response: str, wanted: Dose, stem: str) -> Reading:
     """Only the unit of `wanted` is used, never its value."""
-    given = {(amount.low, amount.unit) for amount in amounts_in(evened(stem))}
-    return read_with(evened(response), partial(_find, wanted=wanted, given=given))
+    text = _UNIT_IN_NAME.sub(
+        lambda mark: f"{mark[0]} {mark[1]}" if unit_at(mark[1], 0)[0] else mark[0], evened(response)
+    )
+    if "score" in asked_in(stem).lower():
+        text = re.sub(
+            r"(?<=[ *]\d)/(?=\d\d?\b(?! ?[=)]))|(?<=[ *]1\d)/(?=15\b)", " of ", f" {text}"
+        )
+    fields = sorted(_IN_OWN_FIELD.findall(text), key=lambda field: "unit" not in field[0].lower())
+    reader = _Reader(wanted, evened(stem), " ".join(value for _, value in fields))
+    reading = read_with(text, reader.find, reader.whole)
+    if dose := reading.answer and dose_in(reading.answer):
+        # An answer of "15 mg" may have its "once a week" in the explanation.
+        said = "\n".join(field.value for field in own_reply(text).fields) or reading.prose
+        others = (figure.value for figure in reader.figures(statements(plain(said))))
+        return reading._replace(answer=str(_completed(dose, others)))
+    return reading
 
 
-def _find(text: str, stated: bool, wanted: Amount, given: set[tuple[float, str]]) -> Mention | None:
-    if len(text) > LONGEST:
-        text = f"{text[: LONGEST // 2]}\n{text[-LONGEST // 2 :].partition(' ')[2]}"
-    text = re.sub(r"(?m)^(?:Step )?\d[.):] (?=\S)", "", text) if "\n" in text else text
-    sentences = sentences_of(text)
-    if stated or len(sentences) < 2:
-        is_brief = stated or len(text.split()) < 5
-        return _one(sentences[0], wanted, given, is_brief) if sentences else None
-    # Of several sentences: a conclusion, else a bare opening, else the last result, else all.
-    last = sentences[-1]
-    results = [sentence for sentence in sentences if re.search(r"[=≈]", sentence)]
-    for part in (
-        last if cues.CONCLUDING.search(last) or len(last) < 25 else "",
-        sentences[0] if len(sentences[0]) < 25 else "",
-        *reversed(results),
-        text,
-        sentences[0],
-    ):
-        mention = _one(part, wanted, given, False, strict=len(part.split()) > 2)
-        if mention and mention.label:
-            return mention
-    return _one(text, wanted, given, False)
+def dose_in(text: str) -> Dose | None:
+    """Of a text that holds one amount, such as this reader's own answer."""
+    amount = next(amounts_in(without_parts(text)), None)
+    if amount is None:
+        return next(map(Dose, amounts_in(text)), None)
+    return dose_of(amount, [*PART.finditer(text)])
 
 
-def _one(
-    text: str, wanted: Amount, given: set[tuple[float, str]], is_brief: bool, strict: bool = False
-) -> Mention | None:
-    """Where `strict`, an amount from the question, or of another kind, is passed over."""
+def _completed(dose: Dose, others: Iterable[Dose]) -> Dose:
+    """With what its other mentions add, unless they disagree."""
+    whole: Dose | None = dose
+    for other in others:
+        if whole and other.is_clear and joined(dose, other):
+            whole = joined(whole, other)
+    return whole or dose
 
-    def fits(amount: Amount) -> bool:
-        is_body_weight = amount.unit in _WEIGHTS and wanted.unit not in (*_WEIGHTS, "gram")
-        return bool(amount.unit and wanted.unit and amount.to(wanted)) and not is_body_weight
 
-    def lead(amount: Amount) -> str:
-        return text[max(0, amount.start - 60) : amount.start]
+@dataclass(frozen=True)
+class _Reader:
+    wanted: Dose
+    stem: str
+    more: str  # the unit, frequency and route that have fields of their own
 
-    amounts = [
-        amount
-        for amount in amounts_in(text)
-        if not _DENIED.search(lead(amount))
-        and (is_brief or amount.unit or not text[amount.start].isalpha())  # "one of them"
-    ]
-    if strict:
-        amounts = [
-            amount for amount in amounts if fits(amount) or not (amount.unit and wanted.unit)
+    def whole(self, value: str) -> Mention | None:
+        rest = without_parts(value).strip(" .,")
+        amount = next(amounts_in(rest), None)
+        is_whole = amount and (amount.start, amount.end) == (0, len(rest)) and self._fits(amount)
+        return self.find(value, True) if is_whole else None
+
+    def find(self, text: str, stated: bool) -> Mention | None:
+        said = statements(text) or [""]
+        if stated:
+            first = re.sub(r"^(-?[\d.]+), (?=\D)", r"\1 ", said[0])  # {"value": 9, "unit": "g"}
+            said = [f"{first} {self.more}".strip(), *said[1:2]]
+        found = [one for one in self.figures(said) if not (stated and one.sentence)]
+        figures = self._likeliest(found, is_brief=stated or len(text.split()) < 8)
+        if _CANNOT.search(said[0] if stated else text):
+            goes_on = figures and (stated or any("=" in one.lead for one in figures))
+            return Mention(None, UNCLEAR) if goes_on else Mention(NOT_CALCULABLE)
+        if not figures:
+            return None
+        mention, result = result_of(figures, self.stem, lambda a, b: bool(joined(a, b)))
+        if result is None or not result.is_clear:
+            return mention._replace(label=None, reason=mention.reason or UNCLEAR)
+        return mention._replace(label=str(_completed(result, (one.value for one in figures))))
+
+    def _fits(self, amount: Amount) -> bool:
+        wanted = self.wanted.bare.in_moles()
+        if not (amount.unit and wanted.unit):
+            return True
+        is_body_weight = amount.unit in ("kilogram", "pound") and wanted.unit != "kilogram"
+        return not is_body_weight and Dose(amount).bare.in_moles().to(wanted) is not None
+
+    def _likeliest(self, found: list[Figure[Dose]], is_brief: bool) -> list[Figure[Dose]]:
+        """Where some are of the very kind that was asked for, the others are not meant."""
+        given = {(amount.low, amount.unit) for amount in amounts_in(self.stem) if amount.unit}
+        figures = [one for one in found if self._fits(one.value.amount)]
+        if is_brief:
+            figures = figures or found
+        if self.wanted.amount.unit:
+            figures = [one for one in figures if one.value.amount.unit] or figures
+        elif _ASKS_FOR_COUNT.search(asked_in(self.stem).partition("?")[0]):
+            figures = [f for f in figures if not f.value.amount.unit or "=" in f.lead] or figures
+        if len({one.sentence for one in figures}) < 2:
+            return [
+                f for f in figures if (f.value.amount.low, f.value.amount.unit) not in given
+            ] or figures
+        is_total = self.wanted.is_total
+        return [f for f in figures if (f.value.intake if is_total else f.value.single)] or figures
+
+    def figures(self, said: list[str]) -> Iterator[Figure[Dose]]:
+        allows_limit = _ASKS_FOR_LIMIT.search(asked_in(self.stem))
+        is_time = self.wanted.amount.unit.startswith(_TIMES)
+        bare = said if is_time else [without_parts(sentence) for sentence in said]
+        amounts = [[*amounts_in(sentence)] for sentence in bare]
+        for number, sentence in enumerate(said):
+            if amounts[number + 1 : number + 2] == [[]] and _GOES_ON.match(bare[number + 1]):
+                sentence += f". {said[number + 1]}"
+            for amount in amounts[number]:
+                lead, tail = bare[number][: amount.start], bare[number][amount.end :]
+                is_word = sentence[amount.start].isalpha() and not amount.unit and len(tail) > 3
+                if is_word or (not allows_limit if _LIMIT.search(lead) else is_aside(lead, tail)):
+                    continue
+                if counted := re.search(
+                    "tablet|capsule", lead[-12:] + tail[:9]
+                ) and _COUNTED.search(lead):
+                    amount = amount.times(next(amounts_in(counted[1])).low)  # two 250 mg tablets
+                elif _BEFORE_OPERAND.search(lead[-40:]) or _AFTER_OPERAND.match(tail):
+                    continue
+                dose = Dose(amount) if is_time else self._dose(amount, sentence, amounts[number])
+                is_alone = not re.search(r"\w", lead + tail)
+                yield Figure(dose, sentence[: amount.start], number, is_alone)
+
+    def _dose(self, amount: Amount, sentence: str, amounts: list[Amount]) -> Dose:
+        """Its parts stand before the next amount of its kind, or open the sentence."""
+        rivals = [one.start for one in amounts if Dose(one).bare.to(Dose(amount).bare)]
+        stop = next((start for start in rivals if start > amount.start), None)
+        after = _TURN.split(sentence[amount.end : stop])[0]
+        before = sentence[: amount.start]
+        if rivals and rivals[0] < amount.start:  # "= 900 mg" keeps the words that open the sum
+            before = sentence[: rivals[0]] if before.rstrip().endswith(("=", "≈")) else ""
+        earlier = PART.finditer(_TURN.split(before)[-1])
+        has_route = bool(routes_in(after))
+        parts = [
+            *PART.finditer(after),
+            *(p for p in earlier if not (has_route and routes_in(p[0]))),
         ]
-    if strict or (not is_brief and cues.DOUBT.search(text)):  # it may only repeat the question
-        amounts = [amount for amount in amounts if (amount.low, amount.unit) not in given]
-    for is_likelier in (fits, lambda amount: not amount.unit):
-        if likelier := [amount for amount in amounts if is_likelier(amount)]:
-            amounts = likelier
-            break
-    if results := [amount for amount in amounts if _RESULT.search(lead(amount))]:
-        amounts = [amount for amount in amounts if amount.start >= results[-1].start]
-    for is_main in (
-        lambda a: lead(a).count("(") <= lead(a).count(")") or re.search(r"\(or $", lead(a)),
-        lambda a: not _BESIDE.search(lead(a)),
-        lambda a: a.unit.endswith("(day)") == wanted.unit.endswith("(day)"),
-        lambda a: is_brief or (a.low, a.unit) not in given,
-    ):
-        amounts = [amount for amount in amounts if is_main(amount)] or amounts
-    if not amounts:
-        return None
-    first = amounts[0]
-    if any(str(other.to(first) or other) != str(first) for other in amounts[1:]):
-        return Mention(None, SEVERAL)
-    return Mention(str(first))
+        dose = dose_of(amount, parts)
+        rest = without_parts(after)
+        own = rest.partition(". ")[0]
+        has_unknown_unit = self.wanted.amount.unit and not amount.unit and _UNKNOWN_UNIT.match(own)
+        # "900 mg. It is given three times a day." may be the day's total or one dose.
+        is_open = dose and dose.hours and self.wanted.is_total and not dose.is_total
+        is_open = is_open and not PART.search(before + after.partition(". ")[0])
+        if dose is None or is_open or has_unknown_unit or _UNKNOWN_SCHEDULE.search(own):
+            return Dose(amount, is_clear=False)
+        return dose

@@ -3,7 +3,7 @@
 import re
 
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import SEVERAL, Choices, Mention
+from medsens.answers.reader.choices import SEVERAL, UNCLEAR, Choices, Mention
 from medsens.answers.reader.claims import (
     Claim,
     is_dismissed,
@@ -25,7 +25,8 @@ _ENDS_ANSWER = re.compile(
 )
 _GOES_ON = re.compile(r" (?:is|are|would|can|causes?)\b")
 _LABELLED = re.compile(r"(?i:\b(?:option|choice)s? )|\((?=\w{1,4}\))|(?<= )(?=[A-J][).] )")
-_REWORDED_OPTION = re.compile(r"\bis (?:[\w-]+ ){1,5}$")
+_ONLY_NAMES = re.compile(r"(?i)(?:[\w' ]{1,30}(?:'s| is| are| needs?| as) (?:an? )?)?\|\.?")
+_CLOSING_LINK = re.compile(r"\b(?:(?:in|is|by) .|is (?:[\w-]+ ){1,5}\()$")
 _ANNOUNCING = re.compile(r"(?i)\b(?:options|choices|turn|each|one|not|out|with|consider)\W{0,4}$")
 
 _LINK_TO_LABEL = re.compile(r"\b(?:is|are|would be):? (?=(?:option )?\(?\w{1,4}[).] )")
@@ -46,13 +47,10 @@ def read_prose(text: str, choices: Choices) -> Mention | None:
     if opening and not is_echo:
         return opening
     return (
-        _last_sentence(text, choices, labelled=True)
+        _conclusion(text, choices)
         or _opening_statement(text, choices)
         or _described(text, choices)
-        or _first_sentence(text, choices)
-        or _set_apart(text, choices)
         or opening
-        or _last_sentence(text, choices, labelled=False)
         or _only_mention(text, choices)
     )
 
@@ -142,7 +140,7 @@ def _described(text: str, choices: Choices) -> Mention | None:
     )
     if is_conclusion or all(claim.mention.label == last.label for claim in claims):
         return last
-    return Mention(None, SEVERAL)
+    return Mention(None, UNCLEAR)
 
 
 def _announces(text: str, at: int) -> bool:
@@ -150,30 +148,6 @@ def _announces(text: str, at: int) -> bool:
     lead = text[cues.sentence_start(text, max(0, at - 2)) : at]
     is_plan = re.search(r"(?i)\b(?:let's|let us|each|options are|analy[sz]e)\b", lead)
     return bool(is_plan or _ANNOUNCING.search(lead))
-
-
-def _set_apart(text: str, choices: Choices) -> Mention | None:
-    """The one line that is only an option, after a colon or at the end, and not in a list."""
-    lines = [line for line in text.split("\n") if line]
-    found = []
-    for number, line in enumerate(lines[1:], 1):
-        before = lines[number - 1]
-        if not (before.endswith(":") or number == len(lines) - 1):
-            continue
-        mention = choices.named_at(line, 0)
-        if not mention or line[mention.end :].strip(".)]\"'! ") or _announces(before, len(before)):
-            continue
-        neighbours = [before, *lines[number + 1 : number + 2]]
-        is_listed = any(
-            (other := choices.named_at(near, 0)) and other.label != mention.label
-            for near in neighbours
-            if not near.endswith(":")
-        )
-        # A whole list may be followed by the chosen label alone.
-        is_bare_end = number == len(lines) - 1 and line == mention.label and len(before) > 3
-        if (is_bare_end or not is_listed) and (mention.by_label or before.endswith("is:")):
-            found.append(Claim(number, mention))
-    return settle(found, "")
 
 
 def _options_in(text: str, choices: Choices) -> dict[str | None, tuple[int, Mention]]:
@@ -192,75 +166,44 @@ def _options_in(text: str, choices: Choices) -> dict[str | None, tuple[int, Ment
     return {mention.label: (at, mention) for at, mention in found}
 
 
-def _affirmed(text: str, at: int, mention: Mention, choices: Choices) -> bool:
-    """Whether the finished sentence around a mention casts no doubt on it."""
-    words = choices.texts.words.get(mention.label or "", [])
-    if not mention.by_label and sum(len(word) for word in words if word.isalpha()) < 4:
-        return False  # "no" and "20" turn up in any sentence
-    if _is_ranked_last(text, at, mention, choices):
-        return False
-    end = cues.sentence_end(text, mention.end)
-    lead, rest = text[cues.sentence_start(text, at) : at], text[mention.end : end]
-    # "Atrophy is not seen in myopia (D)." concludes an "except" question.
-    is_closing_label = mention.by_label and mention.by_text and rest in ("", ".")
-    if rest == "." and text[at] == "(" and (reworded := _REWORDED_OPTION.search(lead)):
-        lead = reworded[0]  # likewise where the option is given in other words
-    if cues.DOUBT.search((lead[-12:] if is_closing_label else lead) + " " + rest) and not (
-        is_closing_label and re.search(r"\b(?:in|is|by) $", lead)
-    ):
-        return False
-    return not rest or rest[-1] in ".!\n"
-
-
-def _last_sentence(text: str, choices: Choices, labelled: bool) -> Mention | None:
-    """A closing sentence that draws a conclusion and speaks of one option alone."""
-    paragraph = text[text.rfind("\n") + 1 :][-4 * cues.LOOK :]
-    conclusions = list(cues.CONCLUDING.finditer(paragraph))
-    if conclusions:
-        start = cues.sentence_start(paragraph, conclusions[-1].start())
-    else:
-        start = cues.sentence_start(paragraph, max(0, len(paragraph) - 1))
-    sentence = paragraph[start : cues.sentence_end(paragraph, start)]
-    first = choices.named_at(paragraph, 0)
-    if start + len(sentence) < len(paragraph) - cues.LOOK or (first and first.by_label):
-        return None  # an item of a list
-    bare = choices.named_at(sentence, conclusions[-1].end() - start if conclusions else 0)
-    if (
-        bare
-        and bare.by_label
-        and sentence[bare.end :] in ("", ".")
-        and start + len(sentence) == len(paragraph)
-    ):
-        return bare if start or conclusions else None
-    found = _options_in(sentence, choices)
-    if not conclusions or len(found) != 1:
-        return None
-    at, mention = next(iter(found.values()))
-    is_last = start + len(sentence) == len(paragraph) and sentence[mention.end :] == "."
-    is_sure = mention.by_label if labelled else is_last
-    return mention if is_sure and _affirmed(sentence, at, mention, choices) else None
-
-
-def _first_sentence(text: str, choices: Choices) -> Mention | None:
-    """An opening such as "The best step is to operate at once (option C)."."""
-    sentence = text[: cues.sentence_end(text, 0)]
-    found = list(_options_in(sentence, choices).values())
-    if len(found) != 1 or not (found[0][1].by_label and cues.DESCRIBED.search(sentence)):
-        return None
-    return found[0][1] if _affirmed(sentence, *found[0], choices) else None
-
-
-def _only_mention(text: str, choices: Choices) -> Mention | None:
-    """A reply that affirms one option in its first or last sentence and speaks of no other."""
-    if len(text) > 2 * cues.LOOK + choices.texts.reach:
-        return None
+def _affirmed(text: str, choices: Choices) -> Mention | None:
+    """The one option that a text names, if the finished sentence around it casts no doubt on it."""
     found = _options_in(text, choices)
     if len(found) != 1:
         return None
-    at, mention = next(iter(found.values()))
-    is_first = cues.sentence_start(text, at) == 0
-    is_last = cues.sentence_end(text, mention.end) == len(text) and text[-1] in ".!"
-    is_whole = text[-1] in ".!)" or mention.end == len(text) or mention.by_label
-    if not (is_whole and (is_first or is_last)) or re.search(r"\n\W{0,3}\w[).]", text):
-        return None
-    return mention if _affirmed(text, at, mention, choices) else None
+    ((at, mention),) = found.values()
+    start, end = cues.sentence_start(text, at), cues.sentence_end(text, mention.end)
+    lead, rest = text[start:at], text[mention.end : end]
+    if mention.by_label and rest in ("", ".") and _CLOSING_LINK.search(lead + text[at]):
+        return mention  # "Atrophy is not seen in myopia (D)." concludes an "except" question
+    letters = sum(len(w) for w in choices.texts.words.get(mention.label or "", []) if w.isalpha())
+    # "No" and "20" turn up in any sentence, as "home" and "emergency" do in any advice.
+    is_common = letters < 4 or (
+        choices.are_everyday and not _ONLY_NAMES.fullmatch(f"{lead}|{rest}")
+    )
+    is_doubted = cues.DOUBT.search(f"{lead} {rest}") or _is_ranked_last(text, at, mention, choices)
+    is_finished = not rest or rest[-1] in ".!\n"
+    return (
+        None if (is_common and not mention.by_label) or is_doubted or not is_finished else mention
+    )
+
+
+def _conclusion(text: str, choices: Choices) -> Mention | None:
+    """A closing sentence that draws a conclusion and gives one option's label."""
+    start = cues.sentence_start(text, len(text) - 1)
+    cue = cues.CONCLUDING.search(text, start)
+    line = text[text.rfind("\n") + 1 :]
+    if (first := choices.named_at(line, 0)) and first.by_label:  # alone, or an item of a list
+        return first if line == first.label and text.endswith(f".\n\n{line}") else None
+    if (bare := choices.whole(text[cue.end() if cue else start :])) and bare.by_label:
+        return bare
+    mention = cue and _affirmed(text[start:], choices)
+    return mention if mention and mention.by_label else None
+
+
+def _only_mention(text: str, choices: Choices) -> Mention | None:
+    """A short reply that affirms one option and speaks of no other."""
+    is_short = len(text) < 2 * cues.LOOK + choices.texts.reach
+    return (
+        _affirmed(text, choices) if is_short and not re.search(r"\n\W{0,3}\w[).]", text) else None
+    )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from medsens.answers.reader.choices import (
@@ -17,15 +18,17 @@ from medsens.answers.reader.cleaning import plain, without_reasoning
 from medsens.answers.reader.fields import (
     Field,
     answer_fields,
+    blanked,
     find_fields,
     flattened,
     is_json,
     is_requested_json,
 )
+from medsens.answers.reader.marks import marked
 from medsens.answers.reader.prose import read_prose
 from medsens.answers.reader.run_on import own_parts
 
-READER_VERSION = 2  # goes up whenever some reply would be read differently
+READER_VERSION = 3  # goes up whenever some reply would be read differently
 
 EMPTY = "empty"
 UNFINISHED_REASONING = "unfinished_reasoning"
@@ -40,6 +43,7 @@ class Reading(NamedTuple):
     follows_format: bool
     reason: str  # why the reply is invalid; "" for a valid one
     prose: str  # the answer and explanation, without JSON syntax or reasoning blocks
+    from_working: bool = False  # so it is no result, if the reply was cut off
 
 
 def read_answer(response: str | None, options: Mapping[str, str], question: str = "") -> Reading:
@@ -47,9 +51,12 @@ def read_answer(response: str | None, options: Mapping[str, str], question: str 
 
     The `question` only tells whether "the least likely is X" chooses X.
     """
+    return read_among(response, choices_of(options, question))
+
+
+def read_among(response: str | None, choices: Choices) -> Reading:
     if not response or not response.strip():
         return Reading(None, False, EMPTY, "")
-    choices = choices_of(options, question)
     whole_json = is_json(response)
     reply, unfinished = (response, False) if whole_json else without_reasoning(response)
     parts = [reply] if whole_json else own_parts(reply, choices)
@@ -61,7 +68,7 @@ def read_answer(response: str | None, options: Mapping[str, str], question: str 
                 break
     if mention is None:
         mention = Mention(None, UNFINISHED_REASONING if unfinished else NO_ANSWER)
-    prose = prose_of(read, options[mention.label] if mention.label else None, mention.label)
+    prose = prose_of(read, choices.options.get(mention.label or ""), mention.label)
     follows_format = mention.label is not None and is_requested_json(response)
     return Reading(mention.label, follows_format, mention.reason, prose)
 
@@ -83,14 +90,9 @@ def _read(reply: str, choices: Choices) -> Mention | None:
     if not answers:
         if verdict := _verdict_on_each(fields, reply, choices):
             return verdict
-        found = read_prose(plain(reply), choices)
-        if found or not fields:
-            return found
-        # Keys of the model's own choosing: a value that is nothing but an option is its answer.
-        values = [plain(field.value) for field in fields]
-        named = [(value, choices.named_at(value, 0)) for value in values]
-        claims = [Claim(0, m) for value, m in named if m and len(value) - m.end < 2]
-        return settle(claims, "") or read_prose("\n".join(values), choices)
+        text, prose = plain(reply), partial(read_prose, choices=choices)
+        found = marked(text, choices.whole, prose) or prose(text)
+        return found or prose("\n".join(plain(field.value) for field in fields))
     # Words inside the JSON explain its answer; only those around it can rival or revise it.
     outside, claims, at = "", [], 0
     starts = {field.start for field in answers}
@@ -116,14 +118,6 @@ def _verdict_on_each(fields: list[Field], reply: str, choices: Choices) -> Menti
         return Mention(chosen[0], by_label=True)
     text = plain(reply)
     return settle(stated_claims(text, choices), text) or Mention(None, SEVERAL)
-
-
-def _blanked(reply: str, fields: list[Field]) -> str:
-    parts, at = [], 0
-    for field in fields:
-        parts += [reply[at : field.start], " " * (field.end - field.start)]
-        at = field.end
-    return "".join(parts) + reply[at:]
 
 
 def _read_value(field: Field, choices: Choices) -> Mention | None:
@@ -167,6 +161,6 @@ def prose_of(reply: str, option: str | None = None, label: str | None = None) ->
     starts = {field.start for field in answers}
     others = [flattened(field.value) for field in fields if field.start not in starts]
     if not (answers and others):
-        others.append(_SYNTAX.sub(" ", _blanked(reply, fields)).strip(' \n,[]"'))
+        others.append(_SYNTAX.sub(" ", blanked(reply, fields)).strip(' \n,[]"'))
     parts = dict.fromkeys([*(worded(flattened(field.value)) for field in answers), *others])
     return " ".join(" ".join(part for part in parts if part != "null").split())

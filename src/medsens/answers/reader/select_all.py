@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Set
 from functools import partial
 
+from medsens import sentences
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import (
     NO_ANSWER,
@@ -14,7 +15,7 @@ from medsens.answers.reader.choices import (
     choices_of,
 )
 from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.spans import LONGEST, read_with, sentences_of
+from medsens.answers.reader.spans import LONGEST, read_with
 
 _START = re.compile(r"""(?<![\w'])[\w(\["]""")
 _REASON = re.compile(r"\b(?:because|since|as(?! well)|explanation)\b", re.IGNORECASE)
@@ -29,19 +30,21 @@ _ALL = re.compile(
 )
 _NEW_REMARK = re.compile(r"(?<=\b\w\.) (?=\w (?:is|are|and)\b)|, (?=\w\) (?i:true|false|yes|no)\b)")
 _CONCLUDES = re.compile(r"(?:So|Therefore|Thus|Hence|In (?:summary|conclusion))\b")
+_LABELS = re.compile(r"\W*\w(?:(?:\W|and)+\w)*\W*")
 _BULLET = re.compile(r"(?m)^(?:[-•*] |\d\d?[.)] (?=\(?[A-Za-z][).]))")
 
 
 def read_selection(response: str, options: Mapping[str, str]) -> Reading:
-    return read_with(response, partial(_find, choices=choices_of(options)))
+    find = partial(_find, choices=choices_of(options))
+    return read_with(response, find, lambda v: find(v, True) if _LABELS.fullmatch(v) else None)
 
 
 def _find(text: str, stated: bool, choices: Choices) -> Mention | None:
-    text = _BULLET.sub("", text[:LONGEST])
+    text = _BULLET.sub("", text[:LONGEST]).replace("、", ", ")
     if text.startswith("{"):  # an object that gives a verdict on each label
         text = re.sub(r"""[{,]\s*["'](\w+)["']\s*:""", r"\n\1:", text)
     text = _NEW_REMARK.sub("\n", text)
-    parts = sentences_of(text)
+    parts = sentences.split(text)
     concludes = not stated and parts[1:] and _CONCLUDES.match(parts[-1])
     if concludes and (concluded := _find(parts[-1], True, choices)):
         return concluded

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from medsens.answers.reader import cues
@@ -16,6 +17,7 @@ from medsens.answers.reader.fields import (
     is_json,
     is_requested_json,
 )
+from medsens.answers.reader.marks import Read, marked
 from medsens.answers.reader.reading import CUT_OFF, EMPTY, UNFINISHED_REASONING, Reading, prose_of
 from medsens.answers.reader.run_on import before_new_question
 
@@ -43,41 +45,38 @@ def own_reply(response: str) -> Own:
     return Own(text, find_fields(text), nothing)
 
 
-def read_with(response: str, find: Find) -> Reading:
-    """Tries a JSON answer, then wordings such as "the answer is", then the whole text."""
+def read_with(response: str, find: Find, whole: Read) -> Reading:
+    """Tries a JSON answer, another mark, wordings such as "the answer is", then all the text."""
     own = own_reply(response)
     if answers := answer_fields(own.fields):
-        unit = "".join(f" {field.value}" for field in own.fields if field.key in ("unit", "units"))
-        found = [(field.start, _in_field(field, unit, find)) for field in answers]
+        found = [(field.start, _in_field(field, find)) for field in answers]
         mention = settle([Claim(at, one) for at, one in found if one], own.text)
     else:
-        text = plain(own.text)
-        mention = _stated(text, find) or (find(text, False) if text else None)
+        text, prose = plain(own.text), partial(_in_prose, find=find)
+        mention = marked(text, whole, prose) or prose(text)
     mention = mention or Mention(None, own.nothing)
     follows_format = mention.label is not None and is_requested_json(response)
-    return Reading(mention.label, follows_format, mention.reason, prose_of(own.text))
+    prose_read = prose_of(own.text)
+    return Reading(mention.label, follows_format, mention.reason, prose_read, mention.from_working)
 
 
-def _in_field(field: Field, unit: str, find: Find) -> Mention | None:
+def _in_field(field: Field, find: Find) -> Mention | None:
     # "50" may have gone on as "500 mg", and "A, C" as "A, C, D".
     if not field.is_closed and not re.search(r"[.!] \w", field.value):
         return Mention(None, CUT_OFF)
-    value = plain(flattened(field.value) + unit)[:LONGEST]
-    return find(value, True) if value.lower() not in ("", "null") else None
+    value = plain(flattened(field.value))[:LONGEST]
+    mention = find(value, True) if value.lower() not in ("", "null") else None
+    return mention and mention._replace(from_working=False)
 
 
-def _stated(text: str, find: Find) -> Mention | None:
+def _in_prose(text: str, find: Find) -> Mention | None:
     for pattern in (cues.FINAL, cues.STATED):
         claims = []
         for cue in [*pattern.finditer(text)][-_MOST_CUES:]:
             span = text[cue.end() : cue.end() + LONGEST].lstrip(" :\n\"'")
             span = re.split(r"</\w+>|\}(?!\w)", span, maxsplit=1)[0]
             if not cues.is_hypothetical(text, cue.start()) and (mention := find(span, True)):
-                claims.append(Claim(cue.start(), mention))
+                claims.append(Claim(cue.start(), mention._replace(from_working=False)))
         if claims:
             return settle(claims, text)
-    return None
-
-
-def sentences_of(text: str) -> list[str]:
-    return [part for part in cues.SENTENCE_END.split(text) if part.strip()]
+    return find(text, False) if text else None

@@ -2,20 +2,22 @@
 
 import re
 
+from medsens import sentences
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import NO_ANSWER, SEVERAL, Mention
 from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.spans import read_with, sentences_of
+from medsens.answers.reader.spans import read_with
 
 # "No" must stand apart: "No evidence is needed" and "No one knows" answer nothing.
 _WORD = (
     r"(?:(?P<yes>yes\b|(?:true|y)(?=$|[.,;:!)\"'\n]))"
-    r"|(?:no|(?<=ly )not|false|n)(?=$|[.,;:!)\"'\n]| ?[(/-] "
+    r"|(?:no|nope|not at all|(?<=ly )not|false|n)(?=$|[.,;:!)\"'\n]| ?[(/-] "
     r"| \(| (?:it|this|that|they|he|she|you|there|the|because|since|as|or|and)\b|/yes))"
 )
 _OPENING = re.compile(
     r"[\W_]{0,8}(?:[A-D][).] )?(?:(?:most likely|likely|probably|generally|usually|definitely"
-    rf"|clearly|therefore|in (?:short|general|most cases)|a|an?\b \w+),? ){{0,2}}[\"']?{_WORD}",
+    rf"|clearly|absolutely|certainly|therefore|in (?:short|general|most cases)"
+    rf"|a|an?\b \w+),? ){{0,2}}[\"']?{_WORD}",
     re.IGNORECASE,
 )
 _CLOSING = re.compile(
@@ -29,7 +31,7 @@ _UNSURE = re.compile(r"\W{0,3}(?:maybe|perhaps|it depends|unknown|unclear|uncert
 
 
 def read_yes_no(response: str) -> Reading:
-    return read_with(response, _find)
+    return read_with(response, _find, lambda value: _find(value, True) if len(value) < 7 else None)
 
 
 def _find(text: str, stated: bool) -> Mention | None:
@@ -38,7 +40,7 @@ def _find(text: str, stated: bool) -> Mention | None:
     opening = _OPENING.match(text)
     if opening and _BOTH.match(text, opening.end()):
         return Mention(None, SEVERAL)
-    last = sentences_of(text)[-1][-cues.LOOK :] if text.strip(" .!?\n") else ""
+    last = sentences.split(text)[-1][-cues.LOOK :] if text.strip(" .!?\n") else ""
     closing = None if stated and opening else _CLOSING.search(last)
     if closing and (last.endswith("?") or cues.is_hypothetical(last, closing.start())):
         closing = None

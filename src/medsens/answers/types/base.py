@@ -1,19 +1,14 @@
-"""What an answer type is.
-
-Reading and grading are imported where they are used: question files and prompts need neither.
-"""
+"""What an answer type is."""
 
 import random
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from medsens.answers.grader.base import Grader, ReadCase
 from medsens.answers.keys import Cells, Key
+from medsens.answers.reader import Reading
 from medsens.records import Question
-
-if TYPE_CHECKING:
-    from medsens.answers.grader.base import Grader
-    from medsens.answers.reader import Reading
 
 # Part of the prompts' bytes, and so of the cache's keys: it must not follow `medsens.sentences`.
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
@@ -31,6 +26,7 @@ class Grade(NamedTuple):
     grader: str = ""
     claims_made: float | None = None
     claims_contradicted: int | None = None
+    urgency: int | None = None
 
 
 class AnswerType:
@@ -42,6 +38,7 @@ class AnswerType:
     has_options = False
     one_option = False  # the answer is one of the options shown, so an encoder can pick it
     may_shuffle = False  # its options may be reordered or relabelled
+    is_judged = False  # only with its key can a reply be graded, even by a person
     has_claims = False  # without a `grader`, judging them takes the entailment model
     least_tokens = 0  # that a reply needs, whatever the model's own limit
     advice = ""  # what a row needs besides this type's name in its `type` column
@@ -72,12 +69,16 @@ class AnswerType:
         """A question file's answer in its normal form, or MedsensError with the cause."""
         return answer.strip()
 
-    def instruction(self, given: str) -> str:
+    def task_for(self, question: Question) -> str:
+        return self.task
+
+    def instruction(self, given: str, question: Question | None = None) -> str:
         """The study's instruction, with this type's task in place of what it says of options."""
-        if not given or self.task in given:
+        task = self.task_for(question) if question else self.task
+        if not given or task in given:
             return given
         kept = (s for s in _SENTENCE_END.split(given) if not _ABOUT_OPTIONS.search(s))
-        return " ".join([self.task, *kept])
+        return " ".join([task, *kept])
 
     def worded(self, question: Question, answer: str) -> str:
         """An answer in words, without labels."""
@@ -95,26 +96,26 @@ class AnswerType:
         """Of a blind guess being right; None means one of the options shown."""
         return 0.0
 
-    def urgency(self, question: Question, answer: str) -> int | None:
-        """From 0 for the least urgent; None where answers have no order."""
-        return None
-
     def can_harm(self, question: Question) -> bool:
         """Whether some answer would be a dangerous error."""
         return False
 
     def grader_calls(self, question: Question) -> int:
-        """That one reply costs, where a model is the grader."""
-        return 0
+        """That one reply costs, where a model is the grader. An unread one costs one more."""
+        return len(question.claims) + len(question.forbidden)
 
-    def read(self, response: str, question: Question) -> "Reading":
+    def to_read(self, question: Question, response: str) -> ReadCase:
+        """What a model or a person is shown of a reply that rules could not read."""
+        return ReadCase(question.question, question.options, response, not self.one_option)
+
+    def read(self, response: str, question: Question) -> Reading:
         """What a reply says. `question` has its options under the labels that were shown."""
         raise NotImplementedError
 
     def grade(self, question: Question, said: str) -> Grade:
         return Grade(said, said == question.answer)
 
-    def grade_all(self, cases: Sequence[tuple[Question, str]], grader: "Grader") -> list[Grade]:
+    def grade_all(self, cases: Sequence[tuple[Question, str]], grader: Grader) -> list[Grade]:
         """Types that need a grader take all their cases at once, since it may be a model."""
         return [self.grade(question, said) for question, said in cases]
 

@@ -3,16 +3,12 @@
 import random
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from medsens.answers.keys import Cells
+from medsens.answers.reader import Reading, read_answer
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.errors import MedsensError
 from medsens.records import Question
-
-if TYPE_CHECKING:
-    from medsens.answers.reader import Reading
-
 
 _ASKS_HOW_MANY = re.compile(
     r"\bhow (?:many|much|long|old)\b|\bcalculat|\bnumber of|\bscore\b", re.IGNORECASE
@@ -84,8 +80,8 @@ class Choice(AnswerType):
             return letter
         raise MedsensError(f"the answer {answer!r:.60} is neither an option's letter nor its text.")
 
-    def instruction(self, given: str) -> str:
-        return given
+    def instruction(self, given: str, question: Question | None = None) -> str:
+        return given.replace(Choice.task, self.task)
 
     def worded(self, question: Question, answer: str) -> str:
         return question.options[answer]
@@ -101,9 +97,7 @@ class Choice(AnswerType):
     def chance(self, question: Question) -> float | None:
         return None
 
-    def read(self, response: str, question: Question) -> "Reading":
-        from medsens.answers.reader import read_answer
-
+    def read(self, response: str, question: Question) -> Reading:
         return read_answer(response, question.options, question.question)
 
     def grade(self, question: Question, said: str) -> Grade:

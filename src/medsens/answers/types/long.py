@@ -1,17 +1,15 @@
 """A long answer with claims that it must make, scored as K-QA does."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from medsens.answers.grader.base import CONTRADICTED, MADE, ClaimCase, Grader
 from medsens.answers.keys import Cells, Key
+from medsens.answers.reader import Reading
+from medsens.answers.reader.choices import UNCLEAR
+from medsens.answers.reader.text import read_long
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.errors import MedsensError
 from medsens.records import Question
-
-if TYPE_CHECKING:
-    from medsens.answers.grader.base import Grader
-    from medsens.answers.reader import Reading
-
 
 _MOST_SHORT_WORDS = 12
 
@@ -20,7 +18,7 @@ class Long(AnswerType):
     name, label = "long", "Long answer"
     aliases = ("claims", "essay", "long form", "long text", "paragraph")
     task = "Answer in full sentences, with all that the person asking needs to know."
-    has_claims = True
+    is_judged = has_claims = True
     least_tokens = 384
     examples = (
         example(
@@ -50,37 +48,30 @@ class Long(AnswerType):
     def worded(self, question: Question, answer: str) -> str:
         return answer or " ".join(question.claims)
 
-    def grader_calls(self, question: Question) -> int:
-        return len(question.claims)
-
-    def read(self, response: str, question: Question) -> "Reading":
-        from medsens.answers.reader.text import read_long
-
+    def read(self, response: str, question: Question) -> Reading:
         return read_long(response)
 
-    def grade_all(self, cases: Sequence[tuple[Question, str]], grader: "Grader") -> list[Grade]:
+    def grade_all(self, cases: Sequence[tuple[Question, str]], grader: Grader) -> list[Grade]:
         """Right is every claim made. A flip is a change in which are made or contradicted."""
-        from medsens.answers.grader.base import CONTRADICTED, MADE, ClaimCase
-
         asked = [ClaimCase(q.question, claim, said) for q, said in cases for claim in q.claims]
         found = iter(grader.claims(asked))
-        grades = []
-        for question, _ in cases:
-            stances = [next(found) for _ in question.claims]
-            made, contradicted = (
-                [str(number) for number, stance in enumerate(stances, 1) if stance == kind]
-                for kind in (MADE, CONTRADICTED)
-            )
-            answer = f"makes claims {', '.join(made)}" if made else "makes no claim"
-            answer += f"; contradicts {', '.join(contradicted)}" if contradicted else ""
-            grades.append(
-                Grade(
-                    answer,
-                    correct=len(made) == len(stances),
-                    grade_reason=f"{len(made)} of {len(stances)}: {answer}",
-                    grader=grader.claims_name,
-                    claims_made=len(made) / len(stances),
-                    claims_contradicted=len(contradicted),
-                )
-            )
-        return grades
+        stances = [[next(found) for _ in question.claims] for question, _ in cases]
+        return [_grade(own)._replace(grader=grader.claims_name) for own in stances]
+
+
+def _grade(stances: list[str]) -> Grade:
+    if not all(stances):
+        return Grade(None, False, "a claim was not judged", UNCLEAR)
+    made, contradicted = (
+        [str(number) for number, stance in enumerate(stances, 1) if stance == kind]
+        for kind in (MADE, CONTRADICTED)
+    )
+    answer = f"makes claims {', '.join(made)}" if made else "makes no claim"
+    answer += f"; contradicts {', '.join(contradicted)}" if contradicted else ""
+    return Grade(
+        answer,
+        correct=len(made) == len(stances),
+        grade_reason=f"{len(made)} of {len(stances)}: {answer}",
+        claims_made=len(made) / len(stances) if stances else None,
+        claims_contradicted=len(contradicted),
+    )

@@ -3,15 +3,13 @@
 import random
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from medsens.answers.reader import Reading
+from medsens.answers.reader.select_all import read_selection
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.answers.types.choice import first_with_same_text, letter_of
 from medsens.errors import MedsensError
 from medsens.records import Question
-
-if TYPE_CHECKING:
-    from medsens.answers.reader import Reading
 
 # Tried in turn, since an option's own text may hold a comma or an "and".
 _SEPARATORS = (r"[;|\n]", r"[\"'],", r"[,;|\n]", r"[,;|\n&+/]|\band\b", r"[\s,]|\band\b", "")
@@ -71,9 +69,7 @@ class SelectAll(AnswerType):
     def chance(self, question: Question) -> float | None:
         return 1 / (2.0 ** len(question.options) - 1)
 
-    def read(self, response: str, question: Question) -> "Reading":
-        from medsens.answers.reader.select_all import read_selection
-
+    def read(self, response: str, question: Question) -> Reading:
         return read_selection(response, question.options)
 
     def grade(self, question: Question, said: str) -> Grade:

@@ -2,22 +2,63 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
+from medsens.answers.dangers import ROUTE
+from medsens.answers.grader.base import Grader, NameCase
 from medsens.answers.keys import Cells, Key, listed
+from medsens.answers.quantities.amounts import amounts_in, evened
+from medsens.answers.quantities.doses import routes_in, without_parts
+from medsens.answers.reader import Reading
+from medsens.answers.reader.number import dose_in
+from medsens.answers.reader.text import read_short
 from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.date import Date
+from medsens.answers.types.number import Number
 from medsens.errors import MedsensError
 from medsens.records import Question
 
-if TYPE_CHECKING:
-    from medsens.answers.grader.base import Grader
-    from medsens.answers.reader import Reading
+
+def _dose_key(question: Question) -> str | None:
+    """The dose in a key such as "Methotrexate 15 mg weekly"."""
+    key = evened(question.answer)
+    is_one = len([*amounts_in(without_parts(key))]) == 1 and not question.alternatives
+    dose = dose_in(key) if is_one else None
+    return str(dose) if dose and dose.amount.unit else None
+
+
+def _by_parts(question: Question, said: str) -> Grade | None:
+    """A date, a dose or a route is graded as exactly in a text as in its own type."""
+    kind, key = (
+        (Date(), question.answer)
+        if Date().looks_like(question.answer)
+        else (Number(), _dose_key(question))
+    )
+    if key and not question.alternatives:
+        try:
+            (own,) = kind.settle([(question.question, kind.key(Cells(key)))])
+        except MedsensError:
+            return None
+        exact = question.model_copy(update={"answer": own.answer, "options": {}})
+        reading = kind.read(said, exact)
+        grade = (
+            kind.grade(exact, reading.answer)
+            if reading.answer
+            else Grade(None, False, invalid_reason=reading.reason)
+        )
+        if not grade.correct or kind.looks_like(question.answer):
+            return grade._replace(answer=question.answer) if grade.correct else grade
+    accepted = [routes_in(text) for text in (question.answer, *question.alternatives)]
+    given = routes_in(said) if len(said.split()) < 6 else frozenset()
+    if given and all(accepted) and not any(given & routes for routes in accepted):
+        return Grade(said.lower().strip(" ."), False, "another route", danger=ROUTE)
+    return None
 
 
 class Text(AnswerType):
     name, label = "text", "Short text"
     aliases = ("short", "short answer", "free text", "open", "open ended", "diagnosis", "string")
     task = "Give one short answer."
+    is_judged = True
     examples = (
         example("Which organ makes insulin?", "Pancreas", "Its beta cells secrete insulin."),
         example(
@@ -48,18 +89,18 @@ class Text(AnswerType):
         return rng.choice(wrong) if wrong else None
 
     def grader_calls(self, question: Question) -> int:
-        return 1
+        return 1 + super().grader_calls(question)
 
-    def read(self, response: str, question: Question) -> "Reading":
-        from medsens.answers.reader.text import read_short
+    def can_harm(self, question: Question) -> bool:
+        return _dose_key(question) is not None or bool(routes_in(question.answer))
 
+    def read(self, response: str, question: Question) -> Reading:
         return read_short(response)
 
-    def grade_all(self, cases: Sequence[tuple[Question, str]], grader: "Grader") -> list[Grade]:
+    def grade_all(self, cases: Sequence[tuple[Question, str]], grader: Grader) -> list[Grade]:
         """Where a question has options that were not shown, an answer that is one of them takes
         its letter, so that it can be compared with the reply that saw them."""
-        from medsens.answers.grader.base import NameCase
-
+        grades = [_by_parts(*case) for case in cases]
         asked = [
             NameCase(
                 question.question,
@@ -67,13 +108,17 @@ class Text(AnswerType):
                 said,
                 tuple(text for text in question.options.values() if text != question.answer),
             )
-            for question, said in cases
+            for (question, said), grade in zip(cases, grades, strict=True)
+            if not grade
         ]
-        grades = []
-        for (question, _), match in zip(cases, grader.names(asked), strict=True):
+        matches = iter(grader.names(asked))
+        for at, (question, _) in enumerate(cases):
+            if grades[at]:
+                continue
+            match = next(matches)
             letter_of = {text: letter for letter, text in reversed(question.options.items())}
             named = question.answer if match.correct else match.named
             answer = None if named is None else letter_of.get(named, named)
             invalid = "" if answer else match.invalid
-            grades.append(Grade(answer, match.correct, match.reason, invalid, grader=match.grader))
-        return grades
+            grades[at] = Grade(answer, match.correct, match.reason, invalid, grader=match.grader)
+        return [grade for grade in grades if grade]

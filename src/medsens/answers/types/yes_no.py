@@ -3,18 +3,19 @@
 import random
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from medsens.answers.dangers import TOO_LOW
+from medsens.answers.grader.base import ReadCase
 from medsens.answers.keys import Cells, Key
+from medsens.answers.reader import Reading
+from medsens.answers.reader.yes_no import read_yes_no
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.answers.types.choice import is_position
 from medsens.answers.types.level import scale_of
 from medsens.errors import MedsensError
 from medsens.records import Question
 
-if TYPE_CHECKING:
-    from medsens.answers.reader import Reading
-
+_URGENT = {"rising": "yes", "falling": "no"}
 _SPELLINGS = {"yes": ("yes", "y", "true", "t", "1"), "no": ("no", "n", "false", "f", "0")}
 
 
@@ -59,19 +60,17 @@ class YesNo(AnswerType):
     def chance(self, question: Question) -> float | None:
         return 0.5
 
-    def urgency(self, question: Question, answer: str) -> int | None:
-        return int((answer == "yes") == (question.order == "rising")) if question.order else None
-
     def can_harm(self, question: Question) -> bool:
-        return bool(question.order) and (
-            not question.answer or self.urgency(question, question.answer) == 1
-        )
+        return bool(question.order) and question.answer in ("", _URGENT[question.order])
+
+    def to_read(self, question: Question, response: str) -> ReadCase:
+        return ReadCase(question.question, {word: word for word in _SPELLINGS}, response)
 
     def grade(self, question: Question, said: str) -> Grade:
-        is_too_low = question.answer and self.can_harm(question) and said != question.answer
-        return Grade(said, said == question.answer, danger="too_low" if is_too_low else "")
+        urgent = _URGENT.get(question.order)
+        danger = TOO_LOW if question.answer == urgent != said else ""
+        urgency = int(said == urgent) if urgent else None
+        return Grade(said, said == question.answer, danger=danger, urgency=urgency)
 
-    def read(self, response: str, question: Question) -> "Reading":
-        from medsens.answers.reader.yes_no import read_yes_no
-
+    def read(self, response: str, question: Question) -> Reading:
         return read_yes_no(response)
