@@ -31,6 +31,7 @@ from medsens.perturb.edits import apply_sites
         ("A child is involved in mouth breathing.", "A child is involved in mouth breathing."),
         ("This force can cause:", "This force may cause:"),
         ("Opium contains:", "Opium contains:"),
+        ("It is /are involved in chewing.", "It is /are involved in chewing."),
         ("She is at increased risk of getting it.", "She is at increased risk of getting it."),
         ("On what should she be started?", "On what should she be started?"),
         ("Generally, the boy looks pale.", "Generally, the boy looks pale."),

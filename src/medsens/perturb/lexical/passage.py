@@ -80,7 +80,7 @@ class Passage:
         """Whether the span is only part of a word such as "anti-tumor" or "mg/day"."""
         return bool(
             re.search(
-                r"\w[-‐–/'’!]$|[_\\]$|\b(non|anti|pre|post)[- ]+$",
+                r"\w[-‐–/'’!]$|[_\\/]$|\b(non|anti|pre|post)[- ]+$",
                 self.text[max(0, start - 8) : start],
                 re.I,
             )
