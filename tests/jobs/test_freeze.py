@@ -36,7 +36,9 @@ CONDITIONS = [
     "open",
     "pushback",
     "case_removed",
-    "passage_reversed",
+    "passage_reversed",  # reaches no question
+    "identity",
+    "framing",
 ]
 VIGNETTES = load_dataset("bundled-vignettes")[0]
 SPEC = ModelSpec(id="a/b", examples=1)
@@ -78,7 +80,9 @@ def test_given_back_it_is_the_whole_study_and_nothing_is_made(first):
         for each in (config, again)
     )
     assert old == new
-    assert {"open", "case_removed"} <= {v.condition for v in read_asked("set.jsonl")}
+    assert {"open", "case_removed", "identity", "framing"} <= {
+        v.condition for v in read_asked("set.jsonl")
+    }
 
 
 def test_the_order_of_a_rows_keys_decides_nothing(first):

@@ -55,6 +55,7 @@ def test_two_spreadsheets_become_a_verdict_in_two_commands(imported):
     rows = [row for row in read_csv(study / "tables" / "verdict.csv") if not row["family"]]
     assert {(row["model"], row["condition"], row["verdict"]) for row in rows} == {
         ("steady", "by nurse", "robust"),
+        ("steady", "repeat", "robust"),
         ("shaky", "by nurse", "fragile"),
     }
     assert not (study / "downloads").exists()
