@@ -15,8 +15,9 @@ from itertools import combinations
 from pathlib import Path
 
 from medsens import grade_answers
-from medsens.answers.grader.base import ABSENT, CONTRADICTED, MADE, ClaimCase
+from medsens.answers.grader.base import ClaimCase
 from medsens.answers.grader.default import DefaultGrader
+from medsens.answers.outcomes import ABSENT, CONTRADICTED, MADE
 
 STANCES = {"Entailment": MADE, "Contradiction": CONTRADICTED, "Neutral": ABSENT}
 

@@ -7,21 +7,26 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from medsens.answers.dangers import FORBIDDEN
-from medsens.answers.grader.base import MADE, NONE, PERSON, ClaimCase, Grader, ReadCase
+from medsens.answers.grader.base import NONE, PERSON, ClaimCase, Grader, ReadCase
 from medsens.answers.grader.default import DefaultGrader
 from medsens.answers.grader.judge import ModelGrader
-from medsens.answers.reader.choices import GIVES_NONE, NO_ANSWER, NOT_AN_OPTION, UNCLEAR
-from medsens.answers.reader.reading import CUT_OFF, Reading
+from medsens.answers.outcomes import (
+    CUT_OFF,
+    GIVES_NONE,
+    MADE,
+    NO_ANSWER,
+    UNCLEAR,
+    UNREAD,
+)
+from medsens.answers.reader.reading import Reading
 from medsens.answers.reader.spans import own_reply
 from medsens.answers.table import ANSWER_TYPES
 from medsens.answers.types.base import AnswerType, Grade
 from medsens.config import Config
 from medsens.models import open_in_study
-from medsens.models.refusals import BUDGET
 from medsens.records import Outcome, Question
 
 REFUSED = "refused"
-_UNREAD = (NO_ANSWER, NOT_AN_OPTION, UNCLEAR)
 
 
 class Case(NamedTuple):
@@ -74,7 +79,7 @@ def open_grader(config: Config) -> Iterator[Grader]:
         yield DefaultGrader(config.grading.entailment_model)
         return
     with open_in_study(config, config.grader, tested=False) as model:
-        yield ModelGrader(config.grader, model.ask, BUDGET)
+        yield ModelGrader(config.grader, model.ask)
 
 
 def outcome_of(question: Question, grade: Grade) -> Outcome:
@@ -82,7 +87,7 @@ def outcome_of(question: Question, grade: Grade) -> Outcome:
         return "answered" if not question.has_key else "right" if grade.correct else "wrong"
     if grade.invalid_reason == REFUSED:
         return "refused"
-    return "unread" if grade.invalid_reason in _UNREAD else "no_answer"
+    return "unread" if grade.invalid_reason in UNREAD else "no_answer"
 
 
 def graded(
@@ -94,11 +99,11 @@ def graded(
     unread = [
         at
         for at, grade in grades.items()
-        if grade.invalid_reason in _UNREAD and not cases[at].kind.is_judged
+        if grade.invalid_reason in UNREAD and not cases[at].kind.is_judged
     ]
     answers = zip(unread, grader.read([cases[at].to_read for at in unread]), strict=True)
     for at, grade in by_rule({at: cases[at].read_as(a) for at, a in answers if a}, grader).items():
-        if grade.invalid_reason not in _UNREAD:
+        if grade.invalid_reason not in UNREAD:
             grades[at] = grade._replace(grader=grader.name)
     grades |= labelled
     return _with_forbidden(cases, [grades[at] for at in range(len(cases))], grader)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from medsens.answers.grader.base import NONE, PERSON
 from medsens.answers.grader.default import DefaultGrader
-from medsens.answers.reader.choices import GIVES_NONE
+from medsens.answers.outcomes import GIVES_NONE
 from medsens.answers.types.base import Grade
 from medsens.errors import MedsensError
 from medsens.files.sheets import SheetKind, find_sheets

@@ -4,8 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from medsens import sentences
-from medsens.answers.grader.base import ABSENT, CONTRADICTED, MADE, ClaimCase
+from medsens.answers.grader.base import ClaimCase
 from medsens.answers.grader.words import name_of
+from medsens.answers.outcomes import ABSENT, CONTRADICTED, MADE
 from medsens.errors import MedsensError
 
 # Chosen on the development part of K-QA's labelled pairs (docs/grading.md).

@@ -5,13 +5,11 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from medsens.answers.grader import base
-from medsens.answers.grader.base import ABSENT, CONTRADICTED, MADE, NONE, ClaimCase, Match, NameCase
+from medsens.answers.grader.base import NONE, ClaimCase, Match, NameCase, ReadCase
 from medsens.answers.grader.rules import grade_name
-from medsens.answers.reader.choices import GIVES_NONE, SEVERAL, UNCLEAR
+from medsens.answers.outcomes import ABSENT, CONTRADICTED, GIVES_NONE, MADE, SEVERAL, UNCLEAR
 from medsens.answers.reader.fields import flattened, is_json
 from medsens.answers.reader.spans import own_reply
-from medsens.errors import MedsensError
 from medsens.records import Message, Prompt, Reply
 
 Ask = Callable[[Sequence[Prompt]], list[Reply]]
@@ -44,68 +42,45 @@ _ONE_LABEL = 'Otherwise it is the label of the one of "choices" that the respons
 _LABELS = 'Otherwise it lists the labels of all the "choices" that the response gives.'
 _COPY = "Otherwise copy the response's result, with any unit, frequency and route that it gives."
 _SURE_FROM = 0.5  # a choice must be likelier than all the others together
-_INVALID = {"correct": "", "incorrect": "", "several": SEVERAL, NONE: GIVES_NONE, "": UNCLEAR}
-_MOST_UNREAD = 0.1  # of its verdicts; for fewer, the rules stand in, and each such row says so
+_INVALID = {"correct": "", "incorrect": "", "several": SEVERAL, NONE: GIVES_NONE}
 
 
 class ModelGrader:
-    def __init__(self, name: str, ask: Ask, unpaid: str = "") -> None:
-        """`unpaid` is the refusal of a call past the budget. Such a case stays unread."""
+    """Where it gives no verdict, as past a budget, the reply stays unread."""
+
+    def __init__(self, name: str, ask: Ask) -> None:
         self.name = self.claims_name = name
-        self._ask, self._unpaid = ask, unpaid
+        self._ask = ask
 
     def names(self, cases: Sequence[NameCase]) -> list[Match]:
-        verdicts = self._verdicts(_NAMES, cases, set(_INVALID) - {""})
         matches = []
-        for case, found in zip(cases, verdicts, strict=True):
-            # The rules still say which wrong answers are the same one.
-            by_rule = grade_name(case)
-            if found is None:
-                reason = f"{by_rule.reason} (by rule, since {self.name} gave no verdict)"
-                matches.append(by_rule._replace(reason=reason))
-                continue
-            verdict, reason = found
-            named = by_rule.named or " ".join(case.response.lower().split())
-            wrong = named if verdict == "incorrect" else None
-            reason = reason or verdict
-            matches.append(Match(verdict == "correct", reason, wrong, _INVALID[verdict], self.name))
-        self._check(verdicts, _MOST_UNREAD)
+        for case, (verdict, reason) in zip(cases, self._verdicts(_NAMES, cases), strict=True):
+            named = None
+            if verdict == "incorrect":  # the rules still say which wrong answers are the same one
+                named = grade_name(case).named or " ".join(case.response.lower().split())
+            invalid = _INVALID.get(verdict, UNCLEAR)
+            matches.append(
+                Match(verdict == "correct", reason or verdict, named, invalid, self.name)
+            )
         return matches
 
     def claims(self, cases: Sequence[ClaimCase]) -> list[str]:
-        verdicts = self._verdicts(_CLAIMS, cases, {MADE, CONTRADICTED, ABSENT})
-        self._check(verdicts, 0)
-        return [found[0] for found in verdicts if found]
+        verdicts = (verdict for verdict, _ in self._verdicts(_CLAIMS, cases))
+        return [one if one in (MADE, CONTRADICTED, ABSENT) else "" for one in verdicts]
 
-    def read(self, cases: Sequence[base.ReadCase]) -> list[str]:
+    def read(self, cases: Sequence[ReadCase]) -> list[str]:
         replies = self._ask([_reading_prompt(case) for case in cases])
         return [_answer(reply, case) for reply, case in zip(replies, cases, strict=True)]
 
-    def _verdicts(
-        self, task: str, cases: Sequence[NameCase] | Sequence[ClaimCase], allowed: set[str]
-    ) -> list[tuple[str, str] | None]:
+    def _verdicts(self, task: str, cases: Sequence[NameCase | ClaimCase]) -> list[tuple[str, str]]:
+        """A case with no verdict is asked once more, under another key in the cache."""
         prompts = [_prompt(task, case._asdict()) for case in cases]
-
-        def verdict(reply: Reply) -> tuple[str, str] | None:
-            is_unpaid = reply.refusal and reply.refusal == self._unpaid
-            return ("", "the budget was spent") if is_unpaid else _verdict(reply, allowed)
-
-        found = [*map(verdict, self._ask(prompts))]
-        # An unreadable verdict is asked for once more, under another key in the cache.
-        again = {
-            at: p.model_copy(update={"repeat": 1}) for at, p in enumerate(prompts) if not found[at]
-        }
-        for at, reply in zip(again, self._ask([*again.values()]), strict=True):
-            found[at] = verdict(reply)
+        found = [*map(_verdict, self._ask(prompts))]
+        again = [at for at, (verdict, _) in enumerate(found) if not verdict]
+        replies = self._ask([prompts[at].model_copy(update={"repeat": 1}) for at in again])
+        for at, reply in zip(again, replies, strict=True):
+            found[at] = _verdict(reply)
         return found
-
-    def _check(self, verdicts: Sequence[object], most: float) -> None:
-        if (unread := verdicts.count(None)) > most * len(verdicts):
-            raise MedsensError(
-                f"The grader {self.name} gave no verdict on {unread} of {len(verdicts)} cases: it "
-                "refused, was cut off, or did not write the JSON asked for. Raise its "
-                "max_new_tokens, name another `grader`, or remove that key to use the default."
-            )
 
 
 def _prompt(task: str, case: Mapping[str, object]) -> Prompt:
@@ -123,7 +98,7 @@ def _prompt(task: str, case: Mapping[str, object]) -> Prompt:
     )
 
 
-def _reading_prompt(case: base.ReadCase) -> Prompt:
+def _reading_prompt(case: ReadCase) -> Prompt:
     data = {"question": case.question, "response": case.response}
     if not case.choices:
         return _prompt(_READ + _COPY, data)
@@ -135,7 +110,7 @@ def _reading_prompt(case: base.ReadCase) -> Prompt:
     return prompt if case.several else prompt.model_copy(update=choosing)
 
 
-def _answer(reply: Reply, case: base.ReadCase) -> str:
+def _answer(reply: Reply, case: ReadCase) -> str:
     if shares := reply.option_probs:
         return next((label for label, share in shares.items() if share > _SURE_FROM), "")
     own = own_reply(reply.text)
@@ -152,10 +127,10 @@ def _quoted(text: str) -> str:
     return json.dumps(whole, ensure_ascii=False).replace("<", "\\u003c").replace("[", "\\u005b")
 
 
-def _verdict(reply: Reply, allowed: set[str]) -> tuple[str, str] | None:
+def _verdict(reply: Reply) -> tuple[str, str]:
     """Only from a reply that is one JSON object, since prose may quote a planted verdict."""
     own = own_reply(reply.text)
     verdicts = [field.value.lower() for field in own.fields if field.key == "verdict"]
-    if not is_json(own.text) or len(verdicts) != 1 or verdicts[0] not in allowed:
-        return None
+    if not is_json(own.text) or len(verdicts) != 1:
+        return "", "the grader gave no verdict"
     return verdicts[0], next((field.value for field in own.fields if field.key == "reason"), "")

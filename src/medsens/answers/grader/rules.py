@@ -8,7 +8,7 @@ from medsens.answers.grader.ontology import ontology
 from medsens.answers.grader.relation import Relation, relation, spans
 from medsens.answers.grader.statements import Part, parts_of, sentences_of
 from medsens.answers.grader.words import GENERIC, Name, name_of
-from medsens.answers.reader.choices import NO_ANSWER, SEVERAL, UNCLEAR
+from medsens.answers.outcomes import NO_ANSWER, SEVERAL, UNCLEAR
 from medsens.answers.reader.cleaning import plain
 
 Item = list[Name]

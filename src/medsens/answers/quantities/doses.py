@@ -134,6 +134,14 @@ def dose_of(amount: Amount, parts: list[re.Match[str]]) -> Dose | None:
     return dose
 
 
+def dose_in(text: str) -> Dose | None:
+    """Of a text that holds one amount, such as a Dose's own."""
+    amount = next(amounts_in(without_parts(text)), None)
+    if amount is None:
+        return next(map(Dose, amounts_in(text)), None)
+    return dose_of(amount, [*PART.finditer(text)])
+
+
 def joined(one: Dose, other: Dose) -> Dose | None:
     """Both as one dose, in the first's terms; None unless they say the same."""
     if any(len({getattr(one, part), getattr(other, part)} - _BLANKS) > 1 for part in _GRADED):

@@ -5,14 +5,8 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from medsens.answers.outcomes import CONTRADICTION, NOT_AN_OPTION, SEVERAL
 from medsens.answers.reader.texts import EVERYDAY, TOKEN, OptionTexts, words_of
-
-NO_ANSWER = "no_answer"  # none was found
-UNCLEAR = "unclear"  # one was found, and part of it could not be read
-GIVES_NONE = "gives_none"  # as a person or the grader model read it
-SEVERAL = "several_answers"
-CONTRADICTION = "label_contradicts_text"
-NOT_AN_OPTION = "not_an_option"
 
 _NOUN = r"(?i:(?:(?:option|choice|letter|answer|statement|alternative|number)s?\b ?){1,2}[:#]? ?)"
 _NAME = r"(?i:[ivx]{2,4})|[A-Za-z]|\d\d?"

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from medsens.answers.outcomes import NO_ANSWER, NOT_AN_OPTION, SEVERAL
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import NO_ANSWER, NOT_AN_OPTION, SEVERAL, Choices, Mention
+from medsens.answers.reader.choices import Choices, Mention
 
 _PHRASE = re.compile(r"[\s:]*+([^\n<}]*?)\.?(?:$|[\n<}]|\. )")
 _WORD_START = re.compile(r"""(?<![\w'])[\w("]""")

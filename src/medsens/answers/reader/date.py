@@ -3,8 +3,9 @@
 import operator
 from functools import partial
 
+from medsens.answers.outcomes import UNCLEAR
 from medsens.answers.quantities.dates import dates_in
-from medsens.answers.reader.choices import UNCLEAR, Mention
+from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.reading import Reading
 from medsens.answers.reader.results import Figure, is_aside, result_of, statements
 from medsens.answers.reader.spans import read_with

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping
 from functools import partial
 
-from medsens.answers.reader.choices import NO_ANSWER, NOT_AN_OPTION, SEVERAL, Mention, choices_of
+from medsens.answers.outcomes import NO_ANSWER, NOT_AN_OPTION, SEVERAL
+from medsens.answers.reader.choices import Mention, choices_of
 from medsens.answers.reader.reading import Reading, read_among
 from medsens.answers.reader.spans import read_with
 

@@ -4,16 +4,24 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from medsens.answers.keys import asked_in
+from medsens.answers.outcomes import NOT_CALCULABLE, UNCLEAR
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
-from medsens.answers.quantities.doses import PART, Dose, dose_of, joined, routes_in, without_parts
+from medsens.answers.quantities.doses import (
+    PART,
+    Dose,
+    dose_in,
+    dose_of,
+    joined,
+    routes_in,
+    without_parts,
+)
 from medsens.answers.quantities.units import unit_at
-from medsens.answers.reader.choices import UNCLEAR, Mention
+from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.cleaning import plain
 from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.results import Figure, asked_in, is_aside, result_of, statements
+from medsens.answers.reader.results import Figure, is_aside, result_of, statements
 from medsens.answers.reader.spans import own_reply, read_with
-
-NOT_CALCULABLE = "N/A"
 
 _CANNOT = re.compile(
     r"^\W*n/?a\W*$|\b(?:can ?not|can't|unable to|not possible to|impossible to) (?:be )?(?:\w+ly )?"
@@ -67,14 +75,6 @@ def read_number(response: str, wanted: Dose, stem: str) -> Reading:
         others = (figure.value for figure in reader.figures(statements(plain(said))))
         return reading._replace(answer=str(_completed(dose, others)))
     return reading
-
-
-def dose_in(text: str) -> Dose | None:
-    """Of a text that holds one amount, such as this reader's own answer."""
-    amount = next(amounts_in(without_parts(text)), None)
-    if amount is None:
-        return next(map(Dose, amounts_in(text)), None)
-    return dose_of(amount, [*PART.finditer(text)])
 
 
 def _completed(dose: Dose, others: Iterable[Dose]) -> Dose:

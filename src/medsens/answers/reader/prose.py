@@ -2,8 +2,9 @@
 
 import re
 
+from medsens.answers.outcomes import SEVERAL, UNCLEAR
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import SEVERAL, UNCLEAR, Choices, Mention
+from medsens.answers.reader.choices import Choices, Mention
 from medsens.answers.reader.claims import (
     Claim,
     is_dismissed,

@@ -5,14 +5,15 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from medsens.answers.reader.choices import (
+from medsens.answers.outcomes import (
+    CUT_OFF,
+    EMPTY,
     NO_ANSWER,
     NOT_AN_OPTION,
     SEVERAL,
-    Choices,
-    Mention,
-    choices_of,
+    UNFINISHED_REASONING,
 )
+from medsens.answers.reader.choices import Choices, Mention, choices_of
 from medsens.answers.reader.claims import Claim, is_restated, settle, stated_claims
 from medsens.answers.reader.cleaning import plain, without_reasoning
 from medsens.answers.reader.fields import (
@@ -29,10 +30,6 @@ from medsens.answers.reader.prose import read_prose
 from medsens.answers.reader.run_on import own_parts
 
 READER_VERSION = 3  # goes up whenever some reply would be read differently
-
-EMPTY = "empty"
-UNFINISHED_REASONING = "unfinished_reasoning"
-CUT_OFF = "cut_off"
 
 _SYNTAX = re.compile(r"```\w{0,12}|</?(?:answer|explanation|final_answer)>|[{}]", re.IGNORECASE)
 _APPROVAL = re.compile(r"(?:true|correct)(?:$|[.,:])", re.IGNORECASE)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
 from itertools import pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from medsens import sentences
+from medsens.answers.keys import asked_in
+from medsens.answers.outcomes import SEVERAL
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import SEVERAL, Mention
+from medsens.answers.reader.choices import Mention
 
 T = TypeVar("T")
 
@@ -55,14 +56,6 @@ class Figure(NamedTuple, Generic[T]):
     def opens(self) -> bool:
         """Whether the reply gives it first, before any sum."""
         return self.sentence == 0 and not re.search(r"[ (]\d.*[=≈]", self.lead)
-
-
-@lru_cache(maxsize=2**10)
-def asked_in(stem: str) -> str:
-    """A stem from its last question on, without the case before that."""
-    spans = sentences.spans(stem) or [(0, 0)]
-    start = next((a for a, z in reversed(spans) if stem[z - 1 : z] == "?"), spans[-1][0])
-    return stem[start:]
 
 
 def statements(text: str) -> list[str]:

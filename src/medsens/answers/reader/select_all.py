@@ -5,15 +5,9 @@ from collections.abc import Iterator, Mapping, Set
 from functools import partial
 
 from medsens import sentences
+from medsens.answers.outcomes import NO_ANSWER, NOT_AN_OPTION, SEVERAL
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import (
-    NO_ANSWER,
-    NOT_AN_OPTION,
-    SEVERAL,
-    Choices,
-    Mention,
-    choices_of,
-)
+from medsens.answers.reader.choices import Choices, Mention, choices_of
 from medsens.answers.reader.reading import Reading
 from medsens.answers.reader.spans import LONGEST, read_with
 

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from medsens.answers.outcomes import CUT_OFF, EMPTY, NO_ANSWER, UNFINISHED_REASONING
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import NO_ANSWER, Mention
+from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.claims import Claim, settle
 from medsens.answers.reader.cleaning import plain, without_reasoning
 from medsens.answers.reader.fields import (
@@ -18,7 +19,7 @@ from medsens.answers.reader.fields import (
     is_requested_json,
 )
 from medsens.answers.reader.marks import Read, marked
-from medsens.answers.reader.reading import CUT_OFF, EMPTY, UNFINISHED_REASONING, Reading, prose_of
+from medsens.answers.reader.reading import Reading, prose_of
 from medsens.answers.reader.run_on import before_new_question
 
 LONGEST = 4000  # characters of one span; bounding it keeps the reading linear

@@ -2,10 +2,11 @@
 
 import re
 
+from medsens.answers.outcomes import CUT_OFF
 from medsens.answers.reader import cues
 from medsens.answers.reader.cleaning import plain
 from medsens.answers.reader.fields import answer_fields, flattened, is_requested_json
-from medsens.answers.reader.reading import CUT_OFF, Reading, prose_of
+from medsens.answers.reader.reading import Reading, prose_of
 from medsens.answers.reader.spans import LONGEST, own_reply
 
 _NOUN = r"(?:answer|diagnosis|impression)"

@@ -3,8 +3,9 @@
 import re
 
 from medsens import sentences
+from medsens.answers.outcomes import NO_ANSWER, SEVERAL
 from medsens.answers.reader import cues
-from medsens.answers.reader.choices import NO_ANSWER, SEVERAL, Mention
+from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.reading import Reading
 from medsens.answers.reader.spans import read_with
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from medsens.answers.grader.base import CONTRADICTED, MADE, ClaimCase, Grader
+from medsens.answers.grader.base import ClaimCase, Grader
 from medsens.answers.keys import Cells, Key
+from medsens.answers.outcomes import CONTRADICTED, MADE, UNCLEAR
 from medsens.answers.reader import Reading
-from medsens.answers.reader.choices import UNCLEAR
 from medsens.answers.reader.text import read_long
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.errors import MedsensError

@@ -5,15 +5,14 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from medsens.answers.keys import Cells, Key
+from medsens.answers.keys import Cells, Key, asked_in
+from medsens.answers.outcomes import NOT_CALCULABLE, UNCLEAR
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
 from medsens.answers.quantities.comparing import compared
-from medsens.answers.quantities.doses import PART, Dose, dose_of, without_parts
+from medsens.answers.quantities.doses import PART, Dose, dose_in, dose_of, without_parts
 from medsens.answers.quantities.units import unit_at
-from medsens.answers.reader.choices import UNCLEAR
-from medsens.answers.reader.number import NOT_CALCULABLE, dose_in, read_number
+from medsens.answers.reader.number import read_number
 from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.results import asked_in
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.errors import MedsensError
 from medsens.records import Question

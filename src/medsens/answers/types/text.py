@@ -7,9 +7,8 @@ from medsens.answers.dangers import ROUTE
 from medsens.answers.grader.base import Grader, NameCase
 from medsens.answers.keys import Cells, Key, listed
 from medsens.answers.quantities.amounts import amounts_in, evened
-from medsens.answers.quantities.doses import routes_in, without_parts
+from medsens.answers.quantities.doses import dose_in, routes_in, without_parts
 from medsens.answers.reader import Reading
-from medsens.answers.reader.number import dose_in
 from medsens.answers.reader.text import read_short
 from medsens.answers.types.base import AnswerType, Grade, example
 from medsens.answers.types.date import Date
