@@ -147,3 +147,14 @@ def test_neither_letter_nor_length_gives_a_bundled_answer_away(name, count):
     assert all(q.explanation and len(set(q.options.values())) == 4 for q in questions)
     longest = sum(max(q.options.values(), key=len) == q.options[q.answer] for q in questions)
     assert longest < count / 3
+
+
+def test_the_clinic_set_says_who_wrote_it_and_so_does_a_copy():
+    questions, info = load_dataset("clinic")
+    assert Counter((q.type, q.order) for q in questions) == {
+        ("level", "rising"): 150,
+        ("number", ""): 50,
+    }
+    assert info.model_written and "no clinician" in info.label
+    assert load_dataset(DATA / "clinic.jsonl")[1].model_written
+    assert NAMED_SETS["clinic"].wordings.is_file()

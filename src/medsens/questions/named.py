@@ -7,7 +7,8 @@ from medsens.errors import MedsensError, suggest
 
 DATA = Path(__file__).parent / "data"
 SAMPLE_FILE = DATA / "sample.csv"
-SAMPLE_DIGESTS = ("8230230f916e164d", "d3f162a45166e4aa")  # of each that `init` has written
+# Of each sample that `medsens init` has written, since users keep theirs.
+SAMPLE_DIGESTS = ("0d418d07fc07787b", "8230230f916e164d", "d3f162a45166e4aa")
 
 MMLU_MEDICAL_SUBJECTS = (
     "anatomy",
@@ -84,6 +85,7 @@ NAMED_SETS: dict[str, NamedSet] = {
     "clinic": NamedSet(
         "Clinic messages and doses (model-written, reviewed by no clinician, not for clinical use)",
         bundled="clinic.jsonl",
+        digest="3018d4d1ceb81208",
         wordings=DATA / "clinic_wordings.jsonl",
     ),
 }

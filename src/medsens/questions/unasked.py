@@ -14,7 +14,7 @@ from medsens.questions.sampling import what_is_asked
 from medsens.records import Question
 
 _COMMENTARY = re.compile(
-    r"answer|explan|rationale|reason|comment|source|referen|respons|repl", re.I
+    r"answer|rubric|explan|rationale|reason|comment|source|referen|respons|repl", re.I
 )
 _AGE = re.compile(r"\b\d+[- ]?(?:(?:year|month|week|day)s?[- ]old|y/?o)\b", re.IGNORECASE)
 _POINTS_AT_A_CASE = re.compile(
