@@ -59,7 +59,8 @@ def test_no_job_calls_what_its_fingerprint_leaves_out(tmp_path):
     write_csv(tmp_path / "own.csv", "question_id condition text", [("sample-8", "lay", "Which?")])
     replies = [("sample-8", "elsewhere", name, "D") for name in ("standard", "lay")]
     write_csv(tmp_path / "replies.csv", "question_id model condition response", replies)
-    conditions = [name for name in CONDITIONS if name not in ("standard", "repeat", "levels")]
+    # `translation` needs a judge that passes its calibration, which the mock does not.
+    conditions = sorted(set(CONDITIONS) - {"standard", "repeat", "levels", "translation"})
     with MockOpenAI() as server:
         config = {
             "dataset": str(PACKAGE / "questions/data/sample.csv"),  # every answer type
@@ -67,7 +68,7 @@ def test_no_job_calls_what_its_fingerprint_leaves_out(tmp_path):
             "models": ["mock", "elsewhere"],
             "catalogue": {"mock": {"backend": "openai", "id": "mock", "base_url": server.url}},
             **{"wordings": "own.csv", "replies": "replies.csv", "grader": "mock"},
-            "perturb": {"conditions": conditions, "paraphraser": "mock", "languages": ["French"]},
+            "perturb": {"conditions": conditions, "paraphraser": "mock"},
             "curves": {"models": ["mock"], "questions": 1},
             "scoring": {"similarity": False},
         }
