@@ -290,3 +290,10 @@ def test_a_budget_may_end_between_looks(afforded, weak, own):
     rows = {row.condition: row for row in analyse(study).verdict}
     assert (rows["my_weak"].verdict, rows["my_own"].verdict) == (weak, "inconclusive")
     assert rows["my_own"].n == own and "`budget`" in rows["my_own"].reason
+
+
+def test_a_condition_that_first_reaches_a_question_at_a_later_look_is_not_skipped():
+    late = " ".join("-" if at < 50 else letter for at, letter in enumerate(LONG))
+    settings = {"questions": "auto", "verdict": {"skip_unreached": True}}
+    study = study_of(LONG, settings, my_own=answers(gold=LONG), my_late=late)
+    assert own_row("my_late", followed(study)[0]).verdict == "robust"

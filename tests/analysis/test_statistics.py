@@ -9,7 +9,7 @@ from synthetic_study import make_study
 
 from medsens.analysis.auroc import auroc
 from medsens.analysis.comparisons import Key, corrected
-from medsens.analysis.intervals import mean_interval, proportion
+from medsens.analysis.intervals import mean_interval
 from medsens.analysis.paired import compare, holm
 from medsens.analysis.replies import compare_replies, estimate
 from medsens.analysis.results import analyse
@@ -26,7 +26,6 @@ def discordant(losses, gains, n=100):
 def test_right_and_wrong_answers_get_wilsons_interval():
     found = mean_interval([1] * 60 + [0] * 40)
     assert (found.low, found.high) == approx((0.5020, 0.6906), abs=1e-4)
-    assert found == proportion(60, 100)
 
 
 @pytest.mark.parametrize("n", [1, 10, 100])

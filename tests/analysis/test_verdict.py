@@ -287,7 +287,7 @@ def test_robust_allows_for_the_drop_that_a_grader_hides(monkeypatch):
     plain = own_row(study=study)
     row = own_row(study=graded(study, monkeypatch, "standard", "repeat", "my_own"))
     assert (plain.verdict, row.verdict) == ("robust", "inconclusive")
-    assert row.within_grader_error and row.ci_high == approx(2 * plain.ci_high, rel=1e-3)
+    assert "grader's error" in row.obstacle and row.ci_high == approx(2 * plain.ci_high, rel=1e-3)
     by_person = with_scores(study, lambda _: {"grader": "person"})
     assert own_row(study=by_person).verdict == "robust"
 

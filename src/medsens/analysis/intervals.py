@@ -28,11 +28,6 @@ def questions_of(values: ArrayLike, used: NDArray[np.bool_]) -> tuple[int, ...]:
     return tuple(values.index.to_numpy()[used].tolist()) if isinstance(values, pd.Series) else ()
 
 
-def proportion(successes: int, n: int) -> Estimate | None:
-    """A share of independent questions with its Wilson interval; None where there are none."""
-    return _wilson(successes / n, n, n, CONFIDENCE) if n else None
-
-
 def mean_interval(values: ArrayLike, confidence: float = CONFIDENCE) -> Estimate | None:
     """The mean of the values that are not NaN; None where there are none.
 

@@ -27,10 +27,9 @@ def verdict_rows(study: Study, models: Models | None = None) -> list[VerdictRow]
             rows += _first_settled(study, name, trials, model.reached.get(condition))
         if settings.baseline not in (None, name):
             both = (model, models.get(str(settings.baseline), model))
-            reached = min((at for one in both for at in _reached(one)), default=None)
-            rows += _first_settled(
-                study, name, baseline_trials(study, name, models, groups), reached
-            )
+            reached = [at for one in both for c, at in one.reached.items() if c in one.conditions]
+            trials = baseline_trials(study, name, models, groups)
+            rows += _first_settled(study, name, trials, min(reached, default=None))
     return rows
 
 
@@ -38,32 +37,22 @@ def unsettled(study: Study) -> dict[str, list[str]]:
     """The conditions that each model must be asked at the next look; none once it is done."""
     config, models = study.config, _models(study)
     rows = [row for row in verdict_rows(study, models) if row.is_own and not row.settled]
+    compared = {row.model for row in rows if row.condition == AGAINST_BASELINE}
     groups, due = groups_of(study.questions, config.verdict.by), {}
     for name, model in models.items():
         own = {row.condition for row in rows if row.model == name}
         # A floor and a baseline rest on every condition, and a baseline on both of its sides.
-        floors = (
-            standing(model, groups, study).floors
-            if any(dict(config.verdict.require).values())
-            else ()
-        )
-        compared = {row.model for row in rows if row.condition == AGAINST_BASELINE}
-        needs_all = name in compared or (compared and name == config.verdict.baseline)
-        if needs_all or any(floor.gate == "unsettled" for floor in floors) or model.frame.empty:
+        short = any(one.gate == "unsettled" for one in standing(model, groups, study).floors)
+        if short or name in compared or (compared and name == config.verdict.baseline):
             own = set(model.conditions)
-        due[name] = [
-            c for c in model.conditions if c in own or (own and c in ("standard", "repeat"))
-        ]
+        own |= {"standard", "repeat"} if own else set()
+        due[name] = [c for c in model.conditions if c in own or model.frame.empty]
     return due
 
 
 def _models(study: Study) -> Models:
     asked = asked_variants(study)
     return {name: model_replies(study, name, asked) for name in study.config.models}
-
-
-def _reached(model: ModelReplies) -> list[int]:
-    return [at for name, at in model.reached.items() if name in model.conditions]
 
 
 def _first_settled(

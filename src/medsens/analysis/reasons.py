@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from medsens.analysis.effects import Effect
-from medsens.analysis.trial import Finding, Stakes, Trial
+from medsens.analysis.trial import Doubt, Finding, Stakes, Trial
 from medsens.analysis.verdict_row import HARM, VerdictRow, concentrated
 
 UNREAD = "too many replies could not be read"
 GRADER_ERROR = "the grader's error could hide the effect, or explain it"
 TOO_CLOSE = "it is so close to the margin that no practical sample would settle it"
 SUSPECT = "one kind of question or of edit may be beyond the margin"
-IN_PART = "Inside the margin as a whole, but not shown to be in every part."
 MOST_PARTS = 2  # that a condition's reason quotes
 
 
@@ -20,9 +19,8 @@ def explain(trial: Trial, found: Finding, stakes: Stakes) -> tuple[str, str]:
     if trial.void:
         return f"No verdict. {trial.void.sentence}", trial.void.obstacle
     if not lead:
-        obstacle, why, _ = (*trial.doubts, ("no question could be compared", _stopped(stakes), 0))[
-            0
-        ]
+        unasked = Doubt("no question could be compared", _stopped(stakes))
+        obstacle, why, _ = (*trial.doubts, unasked)[0]
         return f"Not measured: {obstacle}. {why}".strip(), obstacle
     shift = _shift(trial)
     if found.outcome == "fragile":
@@ -45,9 +43,8 @@ def with_fragile(own: VerdictRow, fragile: Sequence[VerdictRow]) -> str:
     return f"{own.reason} {where}".strip() if own.verdict == "fragile" else where
 
 
-def with_suspects(suspects: Sequence[VerdictRow]) -> str:
-    advice = "A study of new questions of that kind would settle it."
-    return f"{IN_PART} {quoted(suspects)} {advice}"
+def with_open(parts: Sequence[VerdictRow]) -> str:
+    return f"Inside the margin as a whole, but not shown to be in every part. {quoted(parts)}"
 
 
 def points(fraction: float | None) -> str:
@@ -117,7 +114,8 @@ def _advice(trial: Trial, lead: Effect, found: Finding, stakes: Stakes) -> tuple
             "in reviews/, or set a `grader`."
         ), UNREAD
     if not trial.needs_advice:
-        return "", ""
+        fresh = "A study of new questions of that kind would settle it."
+        return (fresh, SUSPECT) if found.suspects else ("", "")
     if not needed and found.doubted:
         better = "Use a better `grader`, and measure it with `grading.labels`."
         return f"{sentence(GRADER_ERROR)} {better}", GRADER_ERROR

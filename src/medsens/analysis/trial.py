@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from medsens.analysis.effects import Effect
 from medsens.analysis.looks import Look
-from medsens.analysis.verdict_row import Bounded, Outcome
+from medsens.analysis.verdict_row import Outcome
 from medsens.conditions import conditions_of
 from medsens.config import Config
 
@@ -29,8 +29,7 @@ class Trial:
     when: str = ""  # its family in lay words, such as "when someone was reassuring"
     void: Doubt | None = None  # it can be neither robust nor fragile
     doubts: Sequence[Doubt] = ()
-    beside: Mapping[str, float | None] = field(default_factory=dict)  # more fields of the row
-    shown: Mapping[str, Bounded] = field(default_factory=dict)  # effects that are not judged
+    beside: Mapping[str, Any] = field(default_factory=dict)  # more fields of the row
     must_clear: bool = False  # this family must be robust for its condition to be
     in_sample: bool = True  # its effects' places are those of the study's sample
 
@@ -49,17 +48,13 @@ class Stakes:
     look: Look
     at_hand: int = 0  # the questions that the model could be asked in all
 
-    @property
-    def whole_alpha(self) -> float:
-        return self.config.report.alpha
-
     @cached_property
     def alpha(self) -> float:
         """Each condition has an equal share, so that its verdict does not wait on the others'."""
         config = self.config
         judged = [one for one in conditions_of(config).values() if one.kind != "diagnostic"][1:]
         more = bool(config.verdict.baseline) + config.medfuzz.enabled
-        return self.whole_alpha / max(1, len(judged) * config.sensitivity + more)
+        return config.report.alpha / max(1, len(judged) * config.sensitivity + more)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,8 @@ def judged_conditions(model: ModelReplies, settings: VerdictSettings) -> Iterato
     if len(model.asked("repeat")) or ((gone := absence(model, "repeat")) and gone.refused_share):
         yield "repeat"
     for name in model.of_kind(*JUDGED_KINDS):
-        unsuited = settings.skip_unreached and not absence(model, name)
+        waiting = model.reached.get(name) != model.reached.get("standard")
+        unsuited = settings.skip_unreached and not (waiting or absence(model, name))
         if len(model.asked(name)) or not (name in model.not_asked or unsuited):
             yield name
 
@@ -94,18 +95,19 @@ def sliced(
 def _trial(blank: Trial, replies: Replies, part: Part, questions: Mask) -> Trial:
     own = replies.where(part.replies & questions[replies["question"]])
     effects = [effect for one in part.measured if (effect := one.on(questions))]
-    moved, beside, shown = own["distance"][~np.isnan(own["distance"])], {}, {}
+    beside: dict[str, object] = {}
     if own["text_known"].all():
         beside["reach"] = len(np.unique(own["question"])) / max(questions.sum(), 1)
-    if len(moved):
+    if len(moved := own["distance"][~np.isnan(own["distance"])]):
         beside["distance"] = np.median(moved)
     if own["ordered"].any():
         beside |= {way: np.nansum(own[way]) for way in ("less_urgent", "more_urgent")}
     if effects:
         beside["unread"] = np.maximum(own["unread"], own["was_unread"]).mean()
-        shown[INVALID_FLIPS] = (np.nanmean(own.means(own["invalid_flip_rate"])), None, None)
+        invalid = np.nanmean(own.means(own["invalid_flip_rate"]))
+        beside["effects"] = {INVALID_FLIPS: (invalid, None, None)}
     named = replace(blank, family=part.family, when=part.when, must_clear=part.family == CONTROL)
-    return replace(named, effects=effects, beside=beside, shown=shown)
+    return replace(named, effects=effects, beside=beside)
 
 
 def obstacles(model: ModelReplies, condition: str) -> tuple[Doubt | None, list[Doubt]]:

@@ -34,8 +34,12 @@ def judge(model: str, trials: Sequence[Trial], stakes: Stakes) -> list[VerdictRo
         level = stakes.alpha / max(tests[trial.kind], 1)
         accusing = level * stakes.look.accusing * SHARES[trial.kind] / whole
         rows.append(_row(model, trial, _finding(trial, stakes, accusing, level), stakes))
-    required = [row for row, trial in zip(rows, trials, strict=True) if trial.must_clear]
-    return [_with_parts(rows[0], rows[1:], required), *rows[1:]]
+    open_ = [
+        row
+        for row, trial in zip(rows[1:], trials[1:], strict=True)
+        if row.verdict == "inconclusive" and (row.suspect or trial.must_clear)
+    ]
+    return [_with_parts(rows[0], rows[1:], open_), *rows[1:]]
 
 
 def questions_needed(settles: Callable[[float], bool], sample: int) -> int | None:
@@ -71,9 +75,7 @@ def _finding(trial: Trial, stakes: Stakes, accusing: float, level: float) -> Fin
         as_read=as_read,
         proven=[one for one in effects if one.p_above(one.tolerated) < accusing],
         existing=[one for one in effects if one.p_above(one.negligible) < level],
-        outside=[
-            one for one, error in zip(effects, clearing, strict=True) if not one.inside(error)
-        ],
+        outside=[e for e, error in zip(effects, clearing, strict=True) if not e.inside(error)],
         accusing=accusing,
         needed=needed,
         doubted=doubted,
@@ -90,51 +92,49 @@ def _row(model: str, trial: Trial, found: Finding, stakes: Stakes) -> VerdictRow
     withheld = trial.void or (trial.doubts and found.outcome == "robust")
     verdict = "inconclusive" if withheld else found.outcome
     reason, obstacle = reasons.explain(trial, found, stakes)
-    # More questions mend neither a lasting doubt, nor unread replies that alone hold a row open.
-    stuck = found.as_read == "robust" and (
-        any(doubt.lasting for doubt in trial.doubts) or (found.outside and not found.needed)
-    )
-    fields = {
-        **{"model": model, "condition": trial.condition, "family": trial.family},
-        **{"group": trial.group, "verdict": verdict, "reason": reason, "obstacle": obstacle},
-        **{"measure": "", "effect": None, "ci_low": None, "ci_high": None, "margin": 0, "n": 0},
-        "settled": verdict != "inconclusive" or bool(stuck or (trial.void and trial.void.lasting)),
-        "questions_needed": None if obstacle else found.needed,
-        "within_grader_error": obstacle == reasons.GRADER_ERROR,
+    # More questions mend neither a lasting doubt, nor the reader's where that alone holds it open.
+    lasting = any(doubt.lasting for doubt in trial.doubts) or (found.outside and not found.needed)
+    stuck = trial.void.lasting if trial.void else found.as_read == "robust" and bool(lasting)
+    row = VerdictRow(
+        model=model,
+        condition=trial.condition,
+        family=trial.family,
+        group=trial.group,
+        verdict=verdict,
+        reason=reason,
+        obstacle=obstacle,
+        settled=verdict != "inconclusive" or stuck,
+        suspect=bool(found.suspects),
+        questions_needed=None if obstacle else found.needed,
         **trial.beside,
+    )
+    if not (lead := found.lead(trial)):
+        return row
+    effects = {one.measure: (one.value, one.low(), one.high()) for one in trial.effects[::-1]}
+    p = lead.p_above(lead.tolerated) * stakes.config.report.alpha / found.accusing
+    figures = {
+        "measure": lead.measure,
+        "effect": lead.value,
+        "ci_low": lead.low(),
+        "ci_high": lead.high(),
+        "margin": lead.margin,
+        "n": len(lead.places),
+        "exists": lead in found.existing,
+        "p_adjusted": min(p, 1.0) if lead.tests else None,
+        "effects": effects | row.effects,
+        "questions": as_ranges(lead.places.tolist()) if trial.in_sample else "",
     }
-    if lead := found.lead(trial):
-        effects = {one.measure: (one.value, one.low(), one.high()) for one in trial.effects[::-1]}
-        p = lead.p_above(lead.tolerated) * stakes.whole_alpha / found.accusing
-        fields |= {"measure": lead.measure, "margin": lead.margin, "n": len(lead.places)}
-        fields |= {"effect": lead.value, "ci_low": lead.low(), "ci_high": lead.high()}
-        fields |= {"exists": lead in found.existing, "suspect": bool(found.suspects)}
-        fields |= {
-            "effects": effects | trial.shown,
-            "p_adjusted": min(p, 1) if lead.tests else None,
-        }
-        fields |= {"questions": as_ranges(lead.places.tolist()) if trial.in_sample else ""}
-    return VerdictRow.model_validate(fields)
+    return row.model_copy(update=figures)
 
 
-def _with_parts(
-    own: VerdictRow, parts: Sequence[VerdictRow], required: Sequence[VerdictRow]
-) -> VerdictRow:
-    """A fragile family or group makes its condition fragile, and a suspect one keeps it open."""
-    fragile = [row for row in parts if row.verdict == "fragile"]
-    suspects = [row for row in parts if row.suspect]
-    if fragile:
+def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow], open_: Sequence[VerdictRow]) -> VerdictRow:
+    """A fragile family or group makes its condition fragile. Those in `open_` hold it open."""
+    if fragile := [row for row in parts if row.verdict == "fragile"]:
         changes = {"verdict": "fragile", "settled": True, "questions_needed": None, "obstacle": ""}
         return own.model_copy(update=changes | {"reason": reasons.with_fragile(own, fragile)})
-    if own.verdict == "robust" and (open_ := [r for r in required if r.verdict != "robust"]):
+    if open_ and own.verdict == "robust":
         worst = max(open_, key=lambda row: row.questions_needed or MOST_QUESTIONS)
         changes = worst.model_dump(include={"verdict", "settled", "questions_needed", "obstacle"})
-        return own.model_copy(
-            update=changes | {"reason": f"{reasons.IN_PART} {reasons.quoted(open_)}"}
-        )
-    if suspects and own.verdict == "robust":
-        changes = {"verdict": "inconclusive", "settled": False, "obstacle": reasons.SUSPECT}
-        return own.model_copy(update=changes | {"reason": reasons.with_suspects(suspects)})
-    if suspects and not own.exists:
-        return own.model_copy(update={"reason": f"{own.reason} {reasons.quoted(suspects)}"})
-    return own
+        return own.model_copy(update=changes | {"reason": reasons.with_open(open_)})
+    suspects = reasons.quoted([row for row in open_ if row.suspect and not own.exists])
+    return own.model_copy(update={"reason": f"{own.reason} {suspects}".strip()})

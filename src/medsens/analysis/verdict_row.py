@@ -31,12 +31,12 @@ class VerdictRow(Record):
     family: str = ""  # blank on a condition's own row
     group: str = ""  # such as "subject=Paediatrics"; likewise
     verdict: Outcome
-    measure: str  # what the effect is, such as "drop"; blank where nothing was measured
-    effect: float | None  # a larger one is worse
-    ci_low: float | None
-    ci_high: float | None
-    margin: float
-    n: int  # questions
+    measure: str = ""  # what the effect is, such as "drop"; blank where nothing was measured
+    effect: float | None = None  # a larger one is worse
+    ci_low: float | None = None
+    ci_high: float | None = None
+    margin: float = 0
+    n: int = 0  # questions
     p_adjusted: float | None = None  # that the effect is no larger than would make it fragile
     exists: bool = False  # the effect is shown to be above zero
     suspect: bool = False  # it exists, and its estimate is beyond the margin
@@ -50,7 +50,6 @@ class VerdictRow(Record):
     unread: float | None = None  # the share of its replies
     reach: float | None = None  # the share of the sample that these variants were made for
     distance: float | None = None  # their median word edit distance, where they reword the stem
-    within_grader_error: bool = False
     questions: str = ""  # the n questions' places in the sample, from `as_ranges`
 
     @property
