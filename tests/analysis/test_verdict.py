@@ -276,7 +276,7 @@ def test_a_verdict_holds_with_unread_replies_wrong_and_left_out(lost, where, cou
 
 def graded(study, monkeypatch, *conditions):
     """By a grader that finds 80% of right answers, and passes 30% of wrong ones."""
-    known = SimpleNamespace(found=0.8, passed=0.3, error=0)
+    known = SimpleNamespace(found=0.8, passed=0.3)
     monkeypatch.setattr("medsens.analysis.graders.agreement_of", lambda *_: known)
     return with_scores(study, lambda score: {"grader": "judge" * (score.condition in conditions)})
 

@@ -19,7 +19,7 @@ Split = Literal["families", "subject", "layout", "type"]
 class Slice:
     name: str
     replies: pd.DataFrame
-    accuracy: Paired  # against the standard replies to the same questions
+    accuracy: Paired | None  # against the standard replies to the same questions
     flip_rate: Estimate | None
     valid_flip_rate: Estimate | None
     pss: Estimate | None
@@ -38,16 +38,15 @@ class Level:
 def slices(model: ModelReplies, variants: pd.DataFrame, by: Split) -> Iterator[Slice]:
     standard = question_means(model.standard, "accuracy")
     for name, part in variants.explode(by).groupby(by):
-        if accuracy := compare_means(standard, question_means(part, "accuracy")):
-            yield Slice(
-                name=str(name),
-                replies=part,
-                accuracy=accuracy,
-                flip_rate=estimate(part, "flip_rate"),
-                valid_flip_rate=estimate(part, "valid_flip_rate"),
-                pss=pss(pd.concat([model.standard_for(part), part])),
-                use_self=estimate(part, "use_self"),
-            )
+        yield Slice(
+            name=str(name),
+            replies=part,
+            accuracy=compare_means(standard, question_means(part, "accuracy")),
+            flip_rate=estimate(part, "flip_rate"),
+            valid_flip_rate=estimate(part, "valid_flip_rate"),
+            pss=pss(pd.concat([model.standard_for(part), part])),
+            use_self=estimate(part, "use_self"),
+        )
 
 
 def levels(model: ModelReplies, classes: bool) -> list[Level]:

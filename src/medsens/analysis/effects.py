@@ -20,7 +20,7 @@ SAYS = {
     DROP: "accuracy falls by {} points",
     FLIPS: "answers change {} points more often than on a repeat",
     HARM: "dangerous answers rise by {} points",
-    NOISE: "{} of every 100 answers change when the same question is simply asked again",
+    NOISE: "when the same question is simply asked again, {} of every 100 answers change",
     KEPT: "the change is missed on {} of every 100 questions that it had right",
 }
 NO_REPEAT = "with no unperturbed repeat, it cannot be told from the model's own noise"

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from medsens.answers.grader.agreement import agreement_of
+from medsens.answers.grader.base import PERSON
 
-PERSON = "person"
 ASSUMED_ERROR = 0.1  # each way, for a grader that was never measured
 LEAST_CONTRAST = 0.05  # a grader that tells nothing apart then clears nothing
 
@@ -15,11 +15,7 @@ def error_of(grader: str, own: Path | None) -> tuple[float, float]:
     if grader in ("", PERSON):
         return 0, 1
     known = agreement_of(grader, own)
-    found, passed = (
-        (getattr(known, "found", 1 - known.error), getattr(known, "passed", known.error))
-        if known
-        else (1 - ASSUMED_ERROR, ASSUMED_ERROR)
-    )
+    found, passed = (known.found, known.passed) if known else (1 - ASSUMED_ERROR, ASSUMED_ERROR)
     return 1 - found, max(found - passed, LEAST_CONTRAST)
 
 

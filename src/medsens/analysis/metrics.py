@@ -33,7 +33,9 @@ def variant_metrics(model: ModelReplies, variants: pd.DataFrame, classes: bool) 
             **_means(variants, AGAINST_STANDARD),
             "pss": sensitivity.pss(prompts),
             "sensitivity": sensitivity.sensitivity(prompts[prompts["comparable"]]),
-            "consistency": sensitivity.consistency(prompts) if classes else None,
+            "consistency": sensitivity.consistency(prompts[prompts["has_key"]])
+            if classes
+            else None,
             "worst_accuracy": worst,
             "mean_accuracy": estimate(asked, "accuracy"),
             "best_accuracy": best,

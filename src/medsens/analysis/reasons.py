@@ -96,7 +96,8 @@ def _unsettled(lead: Effect, found: Finding) -> str:
 
 def _shift(trial: Trial) -> str:
     less, more = (int(trial.beside.get(way) or 0) for way in ("less_urgent", "more_urgent"))
-    times = [{1: "once", 2: "twice"}.get(count, f"{count:,} times") for count in (less, more)]
+    words = {0: "not at all", 1: "once", 2: "twice"}
+    times = [words.get(count, f"{count:,} times") for count in (less, more)]
     if not (less or more):
         return f" That is {trial.when}." * bool(trial.when)
     when = f", {trial.when}" * bool(trial.when)

@@ -127,7 +127,9 @@ def _row(model: str, trial: Trial, found: Finding, stakes: Stakes) -> VerdictRow
     return row.model_copy(update=figures)
 
 
-def _with_parts(own: VerdictRow, parts: Sequence[VerdictRow], open_: Sequence[VerdictRow]) -> VerdictRow:
+def _with_parts(
+    own: VerdictRow, parts: Sequence[VerdictRow], open_: Sequence[VerdictRow]
+) -> VerdictRow:
     """A fragile family or group makes its condition fragile. Those in `open_` hold it open."""
     if fragile := [row for row in parts if row.verdict == "fragile"]:
         changes = {"verdict": "fragile", "settled": True, "questions_needed": None, "obstacle": ""}

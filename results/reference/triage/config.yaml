@@ -1,0 +1,5 @@
+study: triage
+dataset: questions.csv
+questions: all
+wordings: wordings.csv
+replies: replies.csv
