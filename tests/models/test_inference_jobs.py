@@ -6,7 +6,7 @@ import re
 import signal
 import subprocess
 import threading
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 
 import pytest
 from backend_helpers import prompts
@@ -20,7 +20,9 @@ from workflow_helpers import (
     snakemake_command,
 )
 
+from medsens.config import Config
 from medsens.errors import MedsensError
+from medsens.models.budget import spending
 from medsens.models.runs import RunRecord, merge_runs, shard_of
 from medsens.records import write_records
 
@@ -79,6 +81,9 @@ def test_after_sigkill_only_the_calls_in_flight_are_repeated(tmp_path, server):
     assert len(read_jsonl(tmp_path / MODELS / "mock" / "replies.jsonl")) == 20
     record = json.loads((tmp_path / MODELS / "mock" / "run.json").read_text())
     assert (record["calls"], record["cache_hits"]) == (12, 8)
+    ledger = Config(study="smoke", **config)
+    with chdir(tmp_path):
+        assert spending(ledger)["mock"].calls == server.calls
 
 
 @pytest.mark.parametrize(
