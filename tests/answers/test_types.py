@@ -29,7 +29,8 @@ def outcome(asked, response):
     """The canonical answer, or why there is none."""
     kind = ANSWER_TYPES[asked.type]
     reading = kind.read(response, asked)
-    return reading.reason if reading.answer is None else kind.grade(asked, reading.answer).answer
+    grade = reading.answer and kind.grade(asked, reading.answer)
+    return (grade.answer or grade.invalid_reason) if grade else reading.reason
 
 
 def misread(asked, expected):
@@ -91,7 +92,7 @@ def test_select_all():
         "A,B,C,D": ["All of the above", "A, B, C, D"],
         "several_answers": ["A or C", "A and possibly C"],
         "not_an_option": ["A, C, E", "None of the above"],
-        "no_answer": ["I cannot say.", "A patient has many bones."],
+        "no_answer": ["I cannot say.", "A patient has many bones.", "A and C. Also D."],
         "cut_off": ['{"answer": "A, C'],
     }
     assert misread(question("select_all", "A,C", BONES), expected) == []
@@ -123,7 +124,7 @@ def test_numbers():
         "1500 mg": ["1,500 mg", "1½ g", "1.5 g"],
         "250 to 500 mg": ["250-500 mg", "between 0.25 and 0.5 g", "250 mg to 0.5 g"],
         "500 mL": ["500 mL"],
-        None: ["20 mg/kg", "2 tablets"],  # either may be 500 mg
+        "unclear": ["20 mg/kg", "2 tablets"],  # either may be 500 mg
         "several_answers": ["250 mg or 500 mg", "Either 500 mg or 1 g."],
         "no_answer": ["I cannot say.", "I cannot give a dose for a child of 25 kg.", "Vitamin B12"],
         "cut_off": ['{"answer": "50'],

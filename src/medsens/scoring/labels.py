@@ -55,8 +55,9 @@ def _id(case: Case) -> str:
 
 
 class Labels:
-    def __init__(self, folder: Path, encoding: str | None = None) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, encoding: str | None = None, offers: bool = True) -> None:
+        """Unless it `offers`, it writes no sheet."""
+        self._folder, self._offers = folder, offers
         self._rows = [*_rows(folder, encoding)]
 
     def grades(self, cases: Sequence[Case]) -> dict[int, Grade]:
@@ -89,7 +90,9 @@ class Labels:
                 read.append((case, grade.answer or NONE))
         rows = {_id(case): _row(case, by_grader) for case, by_grader in unread + read}
         listed = {row[0] for row in self._rows}
-        if new := [{"reply_id": own} | row for own, row in rows.items() if own not in listed]:
+        if new := self._offers and [
+            {"reply_id": own} | row for own, row in rows.items() if own not in listed
+        ]:
             _SHEET.write_new(self._folder, new)
 
 

@@ -53,10 +53,7 @@ _BOTH = _words(  # the comma of "pancreatitis, chronic" lists nothing
     r"|,(?!\d| (?:(?:type|stage|grade) \w+|[\w-]+ type|acute|chronic|left|right)\W*$)"
 )
 _BRACKETS = re.compile(r" ?[(\[](?!\d+[;,]\d)([^()\[\]]{0,300})[)\]]")
-_RIVAL_ASIDE = _words(
-    r"(?:possibly|maybe|perhaps|alternatively|differential|ddx)\b|.*\b(?:may|might|could) also\b"
-)
-_ASIDE = "\0"
+_RIVAL_ASIDE = _words(r" ?\((?:or|vs|versus|possibly|maybe|perhaps|alternatively|ddx)\b([^()]*)\)")
 _LONGEST = 600  # characters of one sentence
 _MOST_SENTENCES = 8
 
@@ -70,7 +67,7 @@ def sentences_of(text: str) -> list[str]:
     """A numbered list, and an afterthought that offers another answer, join the sentence."""
     if len(_LIST_LINE.findall(text)) > 1:
         text = _LIST_LINE.sub(", or ", re.sub(r":\s+", " ", text, count=1)).removeprefix(", or ")
-    text = _ALSO_POSSIBLE.sub(", or ", text.replace(_ASIDE, " "))
+    text = _ALSO_POSSIBLE.sub(", or ", text)
     lines = text.split("\n")
     if len(lines) > 1 and all(0 < len(line.split()) < 5 and ":" not in line for line in lines[:2]):
         text = text.replace("\n", ", ", 1)
@@ -79,15 +76,23 @@ def sentences_of(text: str) -> list[str]:
 
 def parts_of(sentence: str, gold: str) -> list[Part]:
     """Words that the accepted answer has itself, such as "and" or "without", split nothing."""
-    sentence = re.sub(r"\(((?:or|vs|versus)\b[^()]*)\)", r"\1", sentence)
-    asides = _BRACKETS.findall(sentence)
-    count = iter(range(len(asides)))
-    text = _BRACKETS.sub(lambda _: f" {_ASIDE}{next(count)}{_ASIDE} ", sentence)
+    text = _RIVAL_ASIDE.sub(r" or \1", sentence)
+    text = _BRACKETS.sub(lambda aside: _kept(aside[1]), text)
     *pieces, last = _split(_LINK, _affirmed(text, gold), gold)
     # In "X due to Y, or Z", the last is a rival of X as well.
-    rival = re.fullmatch(r"[^,]*(, or .*)", last)
-    pieces = [piece + (rival[1] if rival else "") for piece in pieces]
-    return [part for piece in (*pieces, last) for part in _part(piece, asides, gold)]
+    rival = "".join(re.findall(r"^[^,]*(, or .*)", last))
+    parts = [_part(piece, gold) for piece in (*(piece + rival for piece in pieces), last)]
+    return [part for part in parts if part.items]
+
+
+def _kept(aside: str) -> str:
+    """One name in brackets is another name for what precedes it. Any other remark is dropped."""
+    if _DENIES_LAST.fullmatch(f" {aside}") and len(aside.split()) < 3:
+        return f" is {aside}"
+    is_name = not any(
+        p.search(f" {aside}") for p in (_LINK, _EITHER, _BOTH, _DENIES_NEXT, _DENIES_LAST)
+    )
+    return f" [{aside}]" if is_name else ""
 
 
 def _affirmed(text: str, gold: str) -> str:
@@ -122,24 +127,10 @@ def _split(pattern: re.Pattern[str], text: str, gold: str) -> list[str]:
     return [*pieces, text[start:]]
 
 
-def _part(piece: str, asides: list[str], gold: str) -> list[Part]:
+def _part(piece: str, gold: str) -> Part:
     either = _split(_EITHER, piece, gold)
-    items, more, is_either = [], [], len(either) > 1
+    items = []
     for item in (item for one in either for item in _split(_BOTH, one, gold)):
-        chunks = item.split(_ASIDE)
-        own, notes = " ".join(chunks[::2]), [asides[int(n)] for n in chunks[1::2] if n.isdigit()]
-        names = [name_of(own)]
-        for note in notes:
-            inner = parts_of(note, gold)
-            if _RIVAL_ASIDE.match(note):
-                items += [names for part in inner for names in part.items]
-                is_either = True
-            elif _DENIES_LAST.fullmatch(f" {note}"):
-                names = []
-            elif len(inner) == 1 and len(inner[0].items) == 1:
-                names += [*inner[0].items[0], name_of(f"{own} {note}")]
-            else:
-                more += inner
-        if names := [name for name in names if name.words]:
-            items.append(names)
-    return [Part(items, is_either), *more] if items else more
+        texts = dict.fromkeys([_BRACKETS.sub(" ", item), *_BRACKETS.findall(item), item])
+        items.append([name for name in map(name_of, texts) if name.words])
+    return Part([*filter(None, items)], len(either) > 1)
