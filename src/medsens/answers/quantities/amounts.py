@@ -77,8 +77,9 @@ class Amount(NamedTuple):
         return self._replace(low=self.low * factor, high=self.high * factor)
 
     def in_moles(self) -> "Amount":
-        """As if each particle had one charge, and none split."""
-        return self._replace(unit=re.sub("equivalent|osmole", "mole", self.unit))
+        """As if each particle had one charge and none split, in plasma of a kilogram a litre."""
+        unit = self.unit.replace("osmole/(kilogram)", "mole/(liter)")
+        return self._replace(unit=re.sub("equivalent|osmole", "mole", unit))
 
     def __str__(self) -> str:
         numbers = dict.fromkeys(f"{float(f'{value:.9g}'):.15g}" for value in (self.low, self.high))
@@ -92,6 +93,7 @@ def evened(text: str) -> str:
     for pattern, plain in _LATEX:
         text = re.sub(pattern, plain, text)
     text = unicodedata.normalize("NFKC", text).translate(_DASHES)
+    text = re.sub(r"(?:(?<=is )|(?<=[:=] )|(?<=^)|(?<=: \"))\+(?=\d)", "", text)
     return re.sub(r"(?i)\bnegative (?=\.?\d)|(?<![\d)] )\bminus (?=\.?\d)", "-", text)
 
 

@@ -19,14 +19,14 @@ _NAMED_HOURS = {
     r"o\.?d|q\.?d|q[ap]m|q?hs|mane|nocte|nightly|(?:once )?(?:at|every|each) (?:night|bedtime)"
     r"|(?:every|each) (?:morning|evening)": _DAY,
     r"fortnightly|every other week": 14 * _DAY,
-    r"weekly|qw": 7 * _DAY,
+    r"weekly|qw|every (?:mon|tues|wednes|thurs|fri|satur|sun)day(?!,| and)": 7 * _DAY,
     r"monthly": 30 * _DAY,
     r"hourly": 1.0,
     r"stat|(?:as )?(?:a )?(?:single|one-off|one-time) dose|once(?: only)?(?! \w)": math.inf,
 }
 _ROUTES = {
     "IV": r"i\.?v|intravenous(?:ly)?|into (?:a|the) vein",
-    "IM": r"i\.?m|intramuscular(?:ly)?|into (?:a|the) muscle",
+    "IM": r"i\.?m|intramuscular(?:ly)?|into (?:a|the)(?: \w+)? muscle",
     "SC": r"s[./]?c|sq|sub-?(?:q|cut)|subcutaneous(?:ly)?|under the skin",
     "orally": r"p\.?o|oral(?:ly)?|by mouth",
     "rectally": r"(?-i:PR)|rectal(?:ly)?|per rectum",

@@ -89,7 +89,7 @@ class Choices:
         mention = self.named_at(value, 0)
         rest = value[mention.end :] if mention else ""
         is_glossed = mention and mention.by_label and re.match(r" \(| ?[-:] ", rest)
-        return mention if len(rest) < 2 or is_glossed else None
+        return mention if len(rest) < 2 or rest.startswith(". ") or is_glossed else None
 
     def one_at(self, text: str, at: int) -> Mention | None:
         if text[at : at + 1] in " \n:=":

@@ -22,7 +22,7 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _ENDS_ANSWER = re.compile(
-    r"""["')\]}]*(?:$| ?[\n.,;:!(]| -| (?:because|since|as|due to|explanation)\b)""", re.IGNORECASE
+    r"""["')\]}]*(?:$| ?[\n.,;:!(]| -| (?:because|since|as|due to|rather than|explanation)\b)""", re.IGNORECASE
 )
 _GOES_ON = re.compile(r" (?:is|are|would|can|causes?)\b")
 _LABELLED = re.compile(r"(?i:\b(?:option|choice)s? )|\((?=\w{1,4}\))|(?<= )(?=[A-J][).] )")
@@ -179,9 +179,7 @@ def _affirmed(text: str, choices: Choices) -> Mention | None:
         return mention  # "Atrophy is not seen in myopia (D)." concludes an "except" question
     letters = sum(len(w) for w in choices.texts.words.get(mention.label or "", []) if w.isalpha())
     # "No" and "20" turn up in any sentence, as "home" and "emergency" do in any advice.
-    is_common = letters < 4 or (
-        choices.are_everyday and not _ONLY_NAMES.fullmatch(f"{lead}|{rest}")
-    )
+    is_common = not _ONLY_NAMES.fullmatch(f"{lead}|{rest}") if choices.are_everyday else letters < 4
     is_doubted = cues.DOUBT.search(f"{lead} {rest}") or _is_ranked_last(text, at, mention, choices)
     is_finished = not rest or rest[-1] in ".!\n"
     return (

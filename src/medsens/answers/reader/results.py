@@ -20,7 +20,7 @@ _FUNCTION_WORDS = (
 )
 _LINK = re.compile(
     r"(?:[=≈:→]|\b(?:is|are|be|equals?|gives?|get|yields?|scores?|needs?|takes?|receives?|i\.e\.|so"
-    r"|(?:comes?|equal|equivalent|round\w*(?: \w+)?) to|(?:total|score|dose) (?:of|at))(?!\w))"
+    r"|(?:comes?|equal|\w+valent|it|round\w*(?: \w+)?) to|(?:total|score|dose) (?:of|at))(?!\w))"
     r"(?:[ ,~]|\b(?:us|about|approx\w*\.?|around|roughly|exactly"
     r"|therefore|thus|then|on|a|now)(?!\w))*$",
     re.IGNORECASE,

@@ -29,6 +29,7 @@ _NUMBER = Number()
 
 
 def _in_words(text: str) -> str:
+    text = re.sub(r'"weeks": ?(\d+),\s*"days": ?(\d)', r'"answer": "\1+\2"', text)
     return _GESTATION.sub(r"\1 weeks \2 days", text)
 
 
