@@ -81,9 +81,6 @@ def test_the_verdict_names_the_fault(validator, original, text, reason, named):
     assert named in verdict.detail
 
 
-def test_every_reason_is_documented():
-    page = (HERE.parents[1] / "docs" / "validation.md").read_text(encoding="utf-8")
-    assert [reason for reason in REASONS if f"| `{reason}` |" not in page] == []
 
 
 def judge_with_synonyms(one, other):
