@@ -8,6 +8,8 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
+from spellchecker import SpellChecker
+
 from medsens.errors import MedsensError
 from medsens.lexicon.files import data_lines
 from medsens.lexicon.inflect import singular
@@ -164,6 +166,4 @@ class Lexicon:
 @cache
 def english_words() -> dict[str, int]:
     """General English words, with how often each occurs in pyspellchecker's corpus."""
-    from spellchecker import SpellChecker
-
     return dict(SpellChecker(language="en").word_frequency.dictionary)

@@ -15,7 +15,7 @@ def standard_variant(question: Question, instruction: str) -> Variant:
         id=f"{question.id}/standard",
         question_id=question.id,
         condition="standard",
-        instruction=ANSWER_TYPES[question.type].instruction(instruction),
+        instruction=ANSWER_TYPES[question.type].instruction(instruction, question),
         text=question.question,
         options=question.options,
         letters={letter: letter for letter in question.options},

@@ -25,7 +25,7 @@ class Validator:
 
     name = "rules"
 
-    def __init__(self, lexicon: Lexicon, parser: str = "") -> None:
+    def __init__(self, lexicon: Lexicon) -> None:
         self._known = Equivalence(lexicon)
         self._judge_sentence = lru_cache(maxsize=50_000)(self._compare)
 
