@@ -20,7 +20,7 @@ if WRITTEN:
             f"{OUT}/logs/paraphrase.log",
         benchmark:
             f"{OUT}/benchmarks/paraphrase.tsv"
-        localrule: all(spec.backend != "transformers" for spec in WRITER_SPECS)
+        localrule: not in_job(*WRITER_SPECS)
         conda:
             "../envs/medsens.yaml"
         threads: model_threads(lambda wildcards: WRITER_SPECS)

@@ -69,7 +69,6 @@ def variants(server, settings, monkeypatch):
         return np.array([[0.0, 1.0] if text == FAR else [1.0, 0.0] for text in texts])
 
     monkeypatch.setattr(embeddings, "embed", embed)
-    monkeypatch.setattr(Tools, "import_encoders", lambda tools: None)
 
     def variants(condition, *writes, **perturb):
         server.writes = list(writes)
@@ -144,6 +143,12 @@ def test_a_judge_that_fails_is_refused_before_the_writer_is_paid(server, variant
     with pytest.raises(MedsensError, match="rejected 0 of 40"):
         variants("paraphrase", FAR)
     assert server.calls_to("writer") == 0
+
+
+def test_the_judge_and_the_writer_keep_to_the_budget(server, settings):
+    config = Config(**settings("voice") | {"budget": {"calls": 10}})
+    assert write_candidates([QUESTION], config) == []
+    assert (server.calls_to("judge"), server.calls_to("writer")) == (10, 0)
 
 
 def test_a_writer_that_writes_nothing_is_a_fault(variants):

@@ -7,7 +7,7 @@ from medsens.conditions.written import judged_in, written_in
 from medsens.config import Config
 from medsens.errors import MedsensError
 from medsens.lexicon.language import is_english
-from medsens.models import CachedModel, open_model
+from medsens.models import CachedModel, open_in_study
 from medsens.perturb.base import standard_variant
 from medsens.records import Question, Variant
 from medsens.validate.judge.calibration import calibrate
@@ -19,18 +19,23 @@ def write_candidates(questions: Sequence[Question], config: Config) -> list[Vari
     settings, to_judge = config.perturb, judged_in(config)
 
     def opened(name: str | None) -> CachedModel:
-        return open_model(config.spec(name or ""), config.cache_dir)
+        return open_in_study(config, name or "", tested=False)
 
     if to_judge:
         with opened(settings.judge) as model:
             translations = any(condition.translates for condition in to_judge)
-            score = calibrate(Judge(model.ask), model.spec.title, translations)
+            try:
+                score = calibrate(Judge(model.ask), model.spec.title, translations)
+            except MedsensError:
+                if model.unasked:  # the budget is spent, which is no fault of the judge's
+                    return []
+                raise
         print(score)
 
     english = [question for question in map(joined, questions) if is_english(question.question)]
     with opened(settings.paraphraser) as model:
         made = {one.name: one.write(english, config, model.ask) for one in written_in(config)}
-    if (model.calls or model.cache_hits) and not any(made.values()):
+    if (model.calls or model.cache_hits) and not model.unasked and not any(made.values()):
         raise MedsensError(
             f"{model.spec.title} wrote nothing usable: its replies were refused, cut off, "
             "unchanged or not in the form asked for. perturb.paraphraser must be a model that "
