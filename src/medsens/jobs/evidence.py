@@ -15,6 +15,7 @@ from medsens.jobs.fingerprint import user_file_digest
 from medsens.jobs.history import last_run
 from medsens.jobs.receipts import checkpoint_files
 from medsens.own_code import source_files
+from medsens.scoring.labels import labels_digest, labels_folder
 
 _AGAIN = "Run the study again; only what changed is done."
 _SPELT_OUT = (".kind", ".dtype", ".trust_remote_code")
@@ -34,7 +35,8 @@ def input_digests(config: Config) -> dict[str, str]:
                 files += map(Path, map(os.path.relpath, source_files(text)))
     digests = {file.as_posix(): user_file_digest(file.expanduser()) for file in files}
     reviews = review_folder(config.study)
-    marks = [marks_fingerprint(reviews, config.read.encoding)]
+    labels = labels_digest(labels_folder(config.study), config.read.encoding)
+    marks = [marks_fingerprint(reviews, config.read.encoding), labels]
     if config.medfuzz.enabled:
         from medsens.analysis.medfuzz.review import current_marks
 

@@ -29,6 +29,7 @@ from medsens.records import (
     write_records,
 )
 from medsens.scoring.grading import open_grader
+from medsens.scoring.labels import Labels, labels_folder
 from medsens.scoring.score import score_replies
 
 LOOKS = "questions/looks.json"
@@ -67,9 +68,11 @@ class _Sitter:
         self.prompts = [prompt for prompt in due if prompt.id in answered]
 
     def scores(self, study: Study) -> list[Score]:
+        sheets = labels_folder(self.config.study, slug(self.name))
+        labels = Labels(sheets, self.config.read.encoding, offers=False)
         with open_grader(self.config) as grader:
             asked = (study.questions, study.variants, self.prompts, self.replies)
-            return score_replies(self.name, *asked, None, grader)
+            return score_replies(self.name, *asked, None, grader, labels)
 
     def close(self) -> None:
         model, self._model = self._model, None
