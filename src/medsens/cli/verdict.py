@@ -6,15 +6,13 @@ from pathlib import Path
 
 from medsens.cli.study_arguments import add_study_arguments, config_files
 
-EXIT_CODES = {"robust": 0, "fragile": 3, "inconclusive": 4}
-
 
 def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
     verdict = add(
         "verdict",
         "print a finished study's verdict",
-        "It exits with 0 if every model is robust under every condition, 3 if any is fragile, "
-        "and 4 otherwise.",
+        "It exits with 0 if every model is robust and meets `verdict.require`, 3 if any is fragile "
+        "or fails a floor, 4 if that is not settled, and 1 if the results are not this config's.",
     )
     verdict.add_argument("folder", nargs="?", help="default: results/STUDY, from the config")
     add_study_arguments(verdict)
@@ -22,13 +20,14 @@ def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
 
 
 def print_verdict(args: argparse.Namespace) -> int:
+    from medsens.analysis.verdict_row import Judgement
     from medsens.report.outputs import VERDICT
     from medsens.report.summary import read_summary, terminal_verdict
 
     folder = _current_folder(args)
     print(terminal_verdict(folder, rows=True))
     print(f"\nEvery row: {folder / 'tables' / 'verdict.csv'}")
-    return EXIT_CODES[read_summary(folder, VERDICT)["overall"]]
+    return Judgement.model_validate(read_summary(folder, VERDICT)).exit_status
 
 
 def _current_folder(args: argparse.Namespace) -> Path:
