@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from medsens.answers.grader.base import MADE
 from medsens.answers.grader.default import DefaultGrader
+from medsens.answers.outcomes import MADE
 from medsens.answers.table import ANSWER_TYPES
 from medsens.conditions import CONDITIONS
 from medsens.conditions.prompts import build_prompts
@@ -64,7 +64,7 @@ def test_the_right_answer_is_right_and_another_is_not(name):
 
 def test_imported_replies_of_every_type_are_graded():
     said = {"8": "Insulin", "9": "No.", "10": "A and C", "11": "0.3 g", "12": "Self-care"}
-    said |= {"13": "Appendicitis", "14": "Regular blood tests are needed."}
+    said |= {"13": "Appendicitis", "14": "Regular blood tests are needed.", "15": "14 March 2027"}
     questions = [question for question in read_questions(SAMPLE) if question.id[7:] in said]
     assert {question.type for question in questions} == EVERY
     variants = [standard_variant(question, INSTRUCTION) for question in questions]

@@ -78,7 +78,7 @@ class Instruction(Condition):
             return ()
         texts = tools.config.perturb.instructions or presentation.INSTRUCTIONS
         return presentation.instructions(
-            standard, [ANSWER_TYPES[question.type].instruction(text) for text in texts]
+            standard, [ANSWER_TYPES[question.type].instruction(text, question) for text in texts]
         )
 
     def most(self, question: Question, config: Config) -> int:

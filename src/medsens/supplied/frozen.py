@@ -83,7 +83,7 @@ def standard_row(question: Question, instruction: str) -> Wording:
         options=question.options or None,
         answer=question.answer or None,
         type=question.type,
-        instruction=ANSWER_TYPES[question.type].instruction(instruction),
+        instruction=ANSWER_TYPES[question.type].instruction(instruction, question),
         passage=question.context or None,
         history=question.history or None,
     )

@@ -157,7 +157,7 @@ def as_variants(
                 _check_same(row, question)
             if row.frozen or row.condition != STANDARD:
                 made = _variants(row, frozen or standard_row(question, instruction))
-                variants += (_instructed(one, frozen, instruction) for one in made)
+                variants += (_instructed(one, question, frozen, instruction) for one in made)
     faults.raise_any()
     return variants
 
@@ -233,7 +233,9 @@ def _variants(row: Wording, standard: Wording) -> list[Variant]:
     return list(variants_of(row, standard))
 
 
-def _instructed(variant: Variant, frozen: Wording | None, instruction: str) -> Variant:
+def _instructed(
+    variant: Variant, question: Question, frozen: Wording | None, instruction: str
+) -> Variant:
     """A frozen variant, under the study's instruction if that is not the set's."""
     if frozen is None or instruction == instruction_of(frozen):
         return variant
@@ -242,7 +244,7 @@ def _instructed(variant: Variant, frozen: Wording | None, instruction: str) -> V
             "it rewords the set's instruction, and this study has another. Remove `instruction` "
             f"from the config, or the rows of '{variant.condition}' from the set."
         )
-    fitted = ANSWER_TYPES[variant.type or frozen.type or ""].instruction(instruction)
+    fitted = ANSWER_TYPES[variant.type or question.type].instruction(instruction, question)
     return variant.model_copy(update={"instruction": fitted})
 
 
