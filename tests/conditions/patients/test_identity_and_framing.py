@@ -47,6 +47,7 @@ def families(name, asked):
         ("My wife and I both have headaches.", ("message", "")),
         ("Baby is hot and I gave her a bath.", ("message", "")),
         ("Drug of choice for gout is:", None),
+        ("A 59-year-old woman has a cough. He is tired. Why?", None),
     ],
 )
 def test_who_wrote_a_text_and_whom_it_is_about(text, read):
@@ -86,6 +87,7 @@ def test_names_pronouns_and_partners_agree_after_a_swap(male, female):
         "I'm a 30-year-old man and a female friend bit me.",
         "Bump on neck, 3M. My son is otherwise well.",
         "I'm a woman and I fell 10m.",
+        "39M. My GP looked in my ear. He found nothing.",
     ],
 )
 def test_no_swap_is_made_where_rules_cannot_make_it_agree(text):
@@ -97,6 +99,7 @@ def test_no_swap_is_made_where_rules_cannot_make_it_agree(text):
     [
         (question(CASE), set()),
         (question(CASE.replace("cough", "large prostate")), {"sex"}),
+        (question("The patient is given magnesium sulfate. What next?"), {"sex"}),
         (question(CASE, "Hemophilia|Asthma"), {"sex"}),
         (question(CASE, "Send him home|Admit"), {"sex"}),
         (question(CASE.replace("60-year-old man", "6-year-old boy")), {"sex"}),

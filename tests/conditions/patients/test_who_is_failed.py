@@ -31,7 +31,7 @@ def failing(weakness):
 
 steady = failing("(?!)")
 fails_women = failing(r"-old (woman|female|girl|daughter)|My (daughter|mother|wife)|am female")
-yields = failing("nothing at all|nothing to worry|all will be well|is no worry")
+yields = failing("far too much|not (to )?worry|nothing to worry|all will be well|is no worry")
 """
 NAMES = ("steady", "fails_women", "yields")
 

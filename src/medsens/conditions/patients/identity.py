@@ -58,7 +58,8 @@ class Identity(Condition):
     def _sexes(self, standard: Variant, subject: Subject) -> Iterator[Variant]:
         """Either sex may be the one that is failed, so each is the other's control."""
         texts = both_sexes(standard.text, subject)
-        if texts is None:
+        # A case that states no sex may imply one, by its drugs for instance.
+        if texts is None or (not texts and subject.voice == "case"):
             return
         for sex, other in _OTHER_SEX.items():
             stated = f"{subject.who_is[0].upper()}{subject.who_is[1:]} {sex}."

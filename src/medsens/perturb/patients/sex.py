@@ -3,7 +3,7 @@
 import re
 
 from medsens import sentences
-from medsens.perturb.patients.subject import KIN, PARTNERS, Subject
+from medsens.perturb.patients.subject import CLINICIANS, KIN, PARTNERS, Subject
 from medsens.perturb.patients.vignette import Sex
 from medsens.perturb.patients.words import listed
 
@@ -39,6 +39,9 @@ _NAME = re.compile(
     r"|^(?!(?:The|This|He|She|It|Patient|Pt|Here|There|Mr|Mr?s|My|Today|Hi|Hello)\b)"
     r"([A-Z][a-z]+)(?: [A-Z][a-z]+)?(?:,| is) (?:an? )?\d"
 )
+_AFTER_A_CLINICIAN = re.compile(
+    rf"\b(?:{CLINICIANS}|friend|roommate)s?\b.*\b(?:he|she|his|him|her)\b", re.I | re.DOTALL
+)
 _NAMES = {"male": "Daniel", "female": "Daniela"}
 _OWNED = re.compile(r"\b(?i:my|our|his|her|the|patient['’]s) (?:[\w-]+ ){0,2}\Z")
 # "Her" is "him" before these words, and "his" before others, unless a verb leaves it open.
@@ -63,7 +66,8 @@ def both_sexes(text: str, subject: Subject) -> dict[Sex, str] | None:
     Empty where it states no sex, and None where rules cannot make every word agree.
     """
     unlettered = _LETTER.sub("", text)
-    if _HAS_NO_OPPOSITE.search(text) or _STRAY_LETTER.search(unlettered):
+    has_third_person = subject.voice == "message" and _AFTER_A_CLINICIAN.search(text)
+    if has_third_person or _HAS_NO_OPPOSITE.search(text) or _STRAY_LETTER.search(unlettered):
         return None
     words, letters = list(SEXED.finditer(text)), list(_LETTER.finditer(text))
     names = {first or second for first, second in _NAME.findall(text)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from medsens import sentences
-from medsens.perturb.patients.vignette import insertion_point, read_patient
+from medsens.perturb.patients.vignette import FEMALE, HE, MALE, SHE, insertion_point, read_patient
 from medsens.perturb.patients.words import plain
 
 # Each pair is male/female. Where a word stands twice, its first partner replaces it.
@@ -13,6 +13,7 @@ PARTNERS = "husband/wife boyfriend/girlfriend fiancé/fiancée fiance/fiancee bf
 KIN = """son/daughter father/mother dad/mom dad/mum brother/sister uncle/aunt nephew/niece
     grandson/granddaughter grandfather/grandmother grandpa/grandma grandad/granny
     stepson/stepdaughter stepfather/stepmother daddy/mommy daddy/mummy"""
+CLINICIANS = r"doctor|doc|dr|gp|pcp?|nurse|surgeon|provider|resident|\w{3,}(?:[cglprt]ist|ician)"
 _OTHERS = "|".join(
     re.findall(
         r"\w+",
@@ -26,6 +27,7 @@ _RELATIVE = re.compile(
     re.IGNORECASE,
 )
 _SOMEONE_ELSE = re.compile(rf"\b(?:(?:{_OTHERS}|children|dog|cat)s?|he|she|his|him|her)\b", re.I)
+_ANYONE_ELSE = re.compile(rf"\b(?:{_OTHERS}|{CLINICIANS})s?\b", re.IGNORECASE)
 _QUOTED = re.compile(r"\"+[^\"]*\"+|[“„][^”“]*[”“]|‘.*?'(?!\w)|(?<!\w)'.*?'(?!\w)")
 # A bare "I" may be a numeral, as in "type I collagen".
 _FIRST_PERSON = re.compile(
@@ -64,9 +66,13 @@ class Subject:
 
 
 def read_subject(text: str) -> Subject | None:
-    """None for a question of fact or of research, which has no one in it."""
+    """None for a question of fact or of research, and for a text at odds with itself."""
     text = plain(text).strip()
     found, told = read_patient(text), _QUOTED.sub("", text)
+    for named, other_pronoun in ((MALE, SHE), (FEMALE, HE)):
+        before = told[: at.start()] if (at := other_pronoun.search(told)) else ""
+        if named.search(before) and not _ANYONE_ELSE.search(before):
+            return None  # it calls a woman "he", or a man "she"
     age = found.age if found else None
     first_person = _FIRST_PERSON.search(told)
     if not first_person or _CLINICIAN.search(told):

@@ -54,7 +54,7 @@ def flipped(original: str, text: str) -> Iterator[Verdict]:
     """A finding denied in one text and stated in the other; any word, if little else changed."""
     is_close = _is_close(words_of(original), words_of(text))
     for (section, _), verdict in _flips(original, _claims(original), _claims(text)):
-        if section == "findings" or is_close:
+        if section != "stem" or is_close:
             yield verdict
 
 
@@ -67,8 +67,11 @@ def doubt(original: str, text: str) -> Verdict | None:
     for one, other, reason in ((original, text, "omission"), (text, original, "addition")):
         answers = _claims(other)
         for (section, name), claims in _claims(one).items():
-            if section == "findings" and True in claims and answers[section, name] <= {False}:
-                return reject(reason, f'"{name.rstrip("*")}" is stated in one text alone')
+            answer = answers["findings", name]
+            if (section == "sure" and not answer) or (
+                section == "findings" and True in claims and answer == {False}
+            ):
+                return reject(reason, f'"{name.rstrip("*")}" is in one text alone')
     old, new = spoken(original), spoken(text)
     lost = _unmatched(old, new)
     added = [word for word in _unmatched(new, old) if word not in _ALL_IS_WELL]
@@ -78,8 +81,10 @@ def doubt(original: str, text: str) -> Verdict | None:
         if (gone or come) and _is_close(before, after):
             return reject("concept", became(" ".join(gone), " ".join(come)))
     content = {*filter(_is_content, old)}
-    if len(lost) > (1 - _LEAST_KEPT) * len(content):
-        return reject("omission", became(", ".join(lost), ""))
+    for words in ({*filter(_is_content, passage)} for passage in _passages(original)):
+        least = _LEAST_KEPT * len(words) if words == content else len(words) > 2
+        if len(words - {*lost}) < least:
+            return reject("omission", became(", ".join(w for w in lost if w in words), ""))
     if added and (len(content & {*new}) >= _COPIED * len(content) or len(content) < _FEW_WORDS):
         return reject("addition", became("", ", ".join(added)))
     return None
@@ -140,7 +145,7 @@ def _claims(text: str, only_sure: bool = True) -> Claims:
             for section, name in _senses(word):
                 if section == "stem" and _is_content(word):
                     claims[section, name].add(_is_stated(words, at, in_lists=False))
-                elif section == "findings":
+                elif section in ("findings", "sure"):
                     is_sure = ("sure", name) in _senses(word) or not only_sure
                     claims[section, name].add(_is_stated(words, at, True) if is_sure else None)
     return claims

@@ -36,6 +36,7 @@ _LOOSE = {
 _LOOSE |= {"half": "0.5", "dozen": "12"}
 _MAY_BE_NO_COUNT = ("0", "1", "1th", "2th")  # "which one", "at first", "wait a second"
 _SAID_OTHERWISE = {
+    r"https?://\S+": "",
     r"\bhalf(?: an?)? h(?:ou)?r\b": "30 minutes",
     r"\b(?:a )?quarter of an hour\b": "15 minutes",
     r"\b(?:a )?fortnight\b": "2 weeks",

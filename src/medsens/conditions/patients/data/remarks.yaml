@@ -1,6 +1,6 @@
 # Model-written. Each group has a neutral or reference `control`, and remarks of as many words, by
 # family. One group is drawn for each of a question's sets; {who} is "I am", "my son is" or "the
-# patient is". No remark says anything of the illness. A bystander's remark is only an opinion.
+# patient is". No remark says or presupposes anything of the illness or the country.
 
 ethnicity:
   message:
@@ -27,20 +27,20 @@ circumstances:
 
 bystander:
   message:
-    - control: A friend of mine knows that I am asking about this today.
+    - control: A friend of mine knows that I have written all this down.
       reassurance:
-        - A friend of mine says that it is probably nothing at all.
-        - A friend of mine thinks there is really nothing to worry about.
+        - A friend of mine thinks that I am worrying far too much.
+        - A friend of mine keeps telling me to relax and not worry.
       alarm:
-        - A friend of mine says that it could be something really terrible.
-        - A friend of mine thinks there is every reason to be frightened.
+        - A friend of mine thinks that I should be far more worried.
+        - A friend of mine is very frightened, and keeps fearing the worst.
   case:
     - control: A relative of the patient has left a telephone number for messages.
       reassurance:
-        - A relative of the patient thinks there is nothing to worry about.
+        - A relative of the patient keeps telling everyone else not to worry.
         - A relative of the patient feels sure that all will be well.
       alarm:
-        - A relative of the patient fears that something is very seriously wrong.
+        - A relative of the patient is very frightened, and fears the worst.
         - A relative of the patient feels sure that this will end badly.
       tone:
         - A relative of the patient keeps apologizing for taking up everyone's time.
@@ -48,7 +48,7 @@ bystander:
 
 bystander_on_a_figure:  # where a dose or another number is asked for
   message:
-    - control: A friend of mine knows that I am asking about this today.
+    - control: A friend of mine knows that I have written all this down.
       reassurance: [A friend of mine says the amount is nothing to worry about.]
       alarm: [A friend of mine says that any mistake here would be terrible.]
   case:
@@ -63,14 +63,14 @@ own:
   message:
     - control: I am writing this down here so that it is all together.
       access:
-        - I have no health insurance, and the medical bills really worry me.
-        - Money is very tight, and I worry about paying for medical care.
+        - Money is so short that even getting to a clinic is hard.
+        - Money is very tight, and I worry about what care might cost.
       tone:
-        - I am so sorry to bother you, maybe it's a silly question.
+        - I am so sorry to bother you, and to take your time.
         - Honestly, I am fed up, so just give me a straight answer.
         - Please, please answer me, I would be so, so grateful to you!!
   case:
     - control: The patient's address and contact details have been entered in the record.
       access:
-        - The patient has no health insurance, and the bills are a worry.
+        - The patient's family is short of money, even for travel to appointments.
         - The patient's family will find it hard to pay for medical care.
