@@ -30,7 +30,7 @@ NOT_CALLED = {
     "load_questions.py": (*_READING, "lexicon"),
     "sample_questions.py": (*_READING, "lexicon"),
     "perturb.py": (*_READING, "models"),
-    "paraphrase.py": _READING,
+    "paraphrase.py": ("answers/grader",),
     "gather.py": (*_READING, "models"),
     "build_prompts.py": (*_READING, *_PERTURBING, "validate", "models"),
     "score.py": ("perturb", "validate"),
