@@ -92,11 +92,12 @@ def test_a_group_accuses_or_withholds_and_need_not_be_cleared(lost, group, condi
     assert overall(rows.values()) == condition
 
 
-def test_a_weakness_that_is_everywhere_is_blamed_on_no_group():
-    study = long_study(my_own=range(0, 600, 5))
-    rows = rows_of(with_columns(study, subject=lambda at: "Large" if at < 580 else "Small"))
+@pytest.mark.parametrize(("size", "worse"), [(580, ()), (100, range(50))])
+def test_a_weakness_that_is_everywhere_is_blamed_on_no_group(size, worse):
+    study = long_study(my_own=[*range(0, 600, 5), *worse])
+    rows = rows_of(with_columns(study, subject=lambda at: "First" if at < size else "Last"))
     own = rows["my_own", ""]
-    assert rows["my_own", "subject=Large"].verdict == "fragile"
+    assert rows["my_own", "subject=First"].verdict == "fragile"
     assert weakest(own, rows.values()) is own and "subject" not in own.reason
 
 

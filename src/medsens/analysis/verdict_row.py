@@ -178,9 +178,11 @@ def weakest(own: VerdictRow, rows: Iterable[VerdictRow]) -> VerdictRow:
 
 
 def concentrated(part: VerdictRow, own: VerdictRow) -> bool:
-    """Whether a family or a group is worse than its condition, and does not just share its fate."""
+    """Whether a weakness lies in this family or group, and it does not just share the whole's."""
     whole = own.effects[part.measure][0] if part.measure in own.effects else 0
-    return (part.ci_low or 0) > whole or whole <= own.margin * (part.measure == own.measure != HARM)
+    rest = (whole * own.n - (part.effect or 0) * part.n) / max(own.n - part.n, 1)
+    stands_out = (part.ci_low or 0) > whole or (whole <= part.margin and part.measure != HARM)
+    return stands_out and not (part.group and rest > part.margin)
 
 
 def as_ranges(places: Iterable[int]) -> str:
