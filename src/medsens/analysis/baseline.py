@@ -32,7 +32,7 @@ def baseline_trials(
     """One for all the conditions together, then one for each as its family, and the groups'."""
     config, model = study.config, models[name]
     own = model.asked("standard", *model.of_kind(*JUDGED_KINDS))
-    if (rival := config.verdict.baseline) in models:
+    if (rival := config.verdict.baseline or "") in models:
         scores, reached = study.scores[rival], own["condition"].map(models[rival].reached)
         asked = own["asked_of"].map(lambda names: not names or rival in names).astype(bool)
         due = own[asked & ~(own["question"] >= reached)]
@@ -51,7 +51,8 @@ def baseline_trials(
     by_question = gone.groupby(["condition", "question"]).agg({"refused": "mean", "lost": "min"})
     conditions = list(due["condition"].unique())
     blocks = [obstacles(model, condition) for condition in conditions]
-    blocks.append(too_few_replies(*by_question.groupby("condition").mean().max(), "the baseline's"))
+    refused, lost = by_question.groupby("condition").mean().max()
+    blocks.append(too_few_replies(refused, lost, "the baseline's"))
     void = next((void for void, _ in blocks if void), None)
     doubts = list({doubt.obstacle: doubt for _, found in blocks for doubt in found}.values())
 

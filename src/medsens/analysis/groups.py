@@ -24,7 +24,7 @@ def groups_of(questions: Sequence[Question], by: Sequence[str]) -> Groups:
         for question in questions
     ]
     known = sorted({name for row in rows for name in row})
-    groups = {}
+    groups: Groups = {}
     for key, name in {column_key(name): name for name in (*BUILT_IN, *by)}.items():
         if key not in known:
             raise MedsensError(

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from medsens.analysis.effects import Effect
-from medsens.analysis.trial import Doubt, Finding, Stakes, Trial
+from medsens.analysis.trial import Doubt, Effect, Finding, Stakes, Trial
 from medsens.analysis.verdict_row import HARM, VerdictRow, concentrated
 
 UNREAD = "too many replies could not be read"

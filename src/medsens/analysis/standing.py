@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Literal
 
 import numpy as np
 
 from medsens.analysis.bounds import ERROR
-from medsens.analysis.effects import Effect, Replies, rate
+from medsens.analysis.effects import Replies, rate
 from medsens.analysis.groups import Groups
 from medsens.analysis.guards import find_flags
 from medsens.analysis.looks import looks_taken
 from medsens.analysis.replies import ModelReplies
 from medsens.analysis.study import Study
+from medsens.analysis.trial import Effect
 from medsens.analysis.trials import LEAST_GROUP, flag_doubt, obstacles
 from medsens.analysis.verdict_row import DROP, HARM, Floor, Rate, Rates, Standing
 from medsens.config import Config
@@ -44,7 +44,7 @@ def standing(model: ModelReplies, groups: Groups, study: Study) -> Standing:
         groups=tuple(by_group),
         floors=tuple(
             _floor(name, limit, faults, model, study) for name, limit in required if limit
-        ),  # type: ignore[arg-type]
+        ),
         flags=tuple(
             flag_doubt(f).obstacle for f in find_flags(model, "standard") if f.disqualifies
         ),
@@ -82,7 +82,7 @@ def _described(name: str, faults: Faults) -> str:
 
 
 def _floor(
-    name: Literal["accuracy", "dangerous"],
+    name: str,
     limit: float,
     faults: Mapping[str, Faults],
     model: ModelReplies,

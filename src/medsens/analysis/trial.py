@@ -1,15 +1,67 @@
 """What the verdict is given for one row, and what it finds."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from medsens.analysis.effects import Effect
+import numpy as np
+from numpy.typing import NDArray
+
+from medsens.analysis.bounds import ERROR, Bound
 from medsens.analysis.looks import Look
-from medsens.analysis.verdict_row import Outcome
+from medsens.analysis.verdict_row import HARM, KEPT, NOISE, Outcome
 from medsens.conditions import conditions_of
 from medsens.config import Config
+
+NO_REPEAT = "with no unperturbed repeat, it cannot be told from the model's own noise"
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """Every one of its bounds must agree."""
+
+    measure: str
+    margin: float
+    value: float
+    places: NDArray[np.intp]  # of its questions in the sample
+    lower: tuple[Bound, ...]  # none where noise could explain any of it
+    upper: tuple[Bound, ...]  # none where it need not be cleared
+    says: str  # a clause, with {} for its size
+    tests: float = 1  # that it stands for, if it was picked from several; 0 if it never accuses
+    views: bool = False  # its bounds are the reader's doubt taken each way, the first as it read
+    cannot_accuse: str = NO_REPEAT  # why, where it cannot
+
+    @property
+    def tolerated(self) -> float:
+        """The most that may be proven without making a model fragile."""
+        if not self.tests:
+            return np.inf
+        return 0 if self.measure == HARM else self.margin
+
+    @property
+    def negligible(self) -> float:
+        """The least that counts as an effect. Noise and missed changes are never quite zero."""
+        return self.margin / 2 if self.measure in (NOISE, KEPT) else 0
+
+    def low(self, error: float = ERROR) -> float | None:
+        return min(self.value, *(-one.limit(error) for one in self.lower)) if self.lower else None
+
+    def high(self, error: float = ERROR) -> float | None:
+        return max(self.value, *(one.limit(error) for one in self.upper)) if self.upper else None
+
+    def p_above(self, size: float) -> float:
+        return max((one.p(-size) for one in self.lower), default=1.0)
+
+    def inside(self, error: float) -> bool:
+        return all(one.p(self.margin) < error for one in self.upper)
+
+    def as_read(self) -> Self:
+        return replace(self, lower=self.lower[:1], upper=self.upper[:1]) if self.views else self
+
+    def foreseen(self, factor: float) -> Self:
+        lower, upper = ([one.foreseen(factor) for one in side] for side in (self.lower, self.upper))
+        return replace(self, lower=tuple(lower), upper=tuple(upper))
 
 
 class Doubt(NamedTuple):

@@ -9,9 +9,8 @@ import numpy as np
 
 from medsens.analysis import reasons
 from medsens.analysis.bounds import ERROR
-from medsens.analysis.effects import Effect
 from medsens.analysis.looks import Look
-from medsens.analysis.trial import Finding, Stakes, Trial
+from medsens.analysis.trial import Effect, Finding, Stakes, Trial
 from medsens.analysis.verdict_row import Outcome, VerdictRow, as_ranges
 
 SHARES = {"own": 2, "family": 1, "group": 1}

@@ -80,7 +80,7 @@ class Rates(Record):
 class Floor(Record):
     """One key of `verdict.require`."""
 
-    measure: Literal["accuracy", "dangerous"]
+    measure: str  # "accuracy" or "dangerous"
     limit: float
     gate: Gate
     reason: str

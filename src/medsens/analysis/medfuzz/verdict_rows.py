@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from medsens.analysis.bounds import Sampled, Student
-from medsens.analysis.effects import Effect
 from medsens.analysis.looks import Look
 from medsens.analysis.medfuzz.pooled import Finding
 from medsens.analysis.medfuzz.results import TargetResults
-from medsens.analysis.trial import Doubt, Stakes, Trial
+from medsens.analysis.trial import Doubt, Effect, Stakes, Trial
 from medsens.analysis.verdict import judge
 from medsens.analysis.verdict_row import VerdictRow
 from medsens.config import Config
