@@ -1,8 +1,8 @@
-"""Measures the default graders on the set-aside halves of two public sets of human labels.
+"""Measures the reader and the default graders on the set-aside halves of public data.
 
 python benchmarks/graders.py FOLDER [--claims]
 
-FOLDER holds craftmd/graded_by_dermatologist.jsonl and kqa/NLI_medical_annotator.csv.
+FOLDER holds craftmd/, medcalc/, triage/ and kqa/.
 """
 
 import argparse
@@ -10,14 +10,17 @@ import csv
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 from medsens import grade_answers
 from medsens.answers.grader.base import ClaimCase
 from medsens.answers.grader.default import DefaultGrader
 from medsens.answers.outcomes import ABSENT, CONTRADICTED, MADE
+from medsens.api import extract_answers
+from medsens.questions import read_rows
 
 STANCES = {"Entailment": MADE, "Contradiction": CONTRADICTED, "Neutral": ABSENT}
 
@@ -37,13 +40,46 @@ def counts(labels: Sequence[bool], grades: Sequence[bool]) -> dict[str, int]:
     }
 
 
-def short_answers(folder: Path) -> dict[str, dict[str, int]]:
-    text = (folder / "craftmd" / "graded_by_dermatologist.jsonl").read_text(encoding="utf-8")
-    rows = [row for row in map(json.loads, text.splitlines()) if is_set_aside(row["question_id"])]
-    labels = [row["correct"] for row in rows]
+def set_aside(path: Path, by: str) -> list[dict[str, Any]]:
+    return [row for row in read_rows(path) if is_set_aside(row[by])]
+
+
+def short_answers(folder: Path) -> dict[str, int]:
+    rows = set_aside(folder / "craftmd" / "graded_by_dermatologist.jsonl", "question_id")
+    read = [row for row in grade_answers(rows) if row["outcome"] != "unread"]
+    labels = [row["given_correct"] for row in read]
+    return counts(labels, [row["correct"] for row in read]) | {"unread": len(rows) - len(read)}
+
+
+def worked_solutions(folder: Path) -> Counter[str]:
+    rows = set_aside(folder / "medcalc" / "worked_solutions.jsonl", "Calculator Name")
+    replies = [row | {"response": row["Ground Truth Explanation"]} for row in rows]
+    return Counter(row["outcome"] for row in grade_answers(replies))
+
+
+def triage(folder: Path, name: str, *judges: str) -> Counter[str]:
+    """Whether each reply's level is one that a judge gave it."""
+    cases = read_rows(folder / "triage" / "vignettes.json")
+    levels = dict(sorted((c["gold_standard_triage"], c["gold_standard_label"]) for c in cases))
+    rows = set_aside(folder / "triage" / name, "case_id")
+    asked = [{"type": "level", "options": levels, "response": row["raw_response"]} for row in rows]
+    return Counter(
+        "agrees"
+        if read["answer"] in map(row.get, judges)
+        else "differs"
+        if read["answer"]
+        else "none"
+        for row, read in zip(rows, extract_answers(asked), strict=True)
+    )
+
+
+def by_rule(folder: Path) -> dict[str, Mapping[str, int]]:
+    judges = ("gpt_5_2_thinking_high_triage", "claude_opus_4_6_triage")
     return {
-        "rules": counts(labels, [row["correct"] for row in grade_answers(rows)]),
-        "substring": counts(labels, [r["answer"].lower() in r["response"].lower() for r in rows]),
+        "short answers": short_answers(folder),
+        "worked solutions": worked_solutions(folder),
+        "labelled triage": triage(folder, "replies_labelled.csv", "predicted_triage"),
+        "free triage": triage(folder, "replies_free.csv", *judges),
     }
 
 
@@ -78,4 +114,4 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--claims", action="store_true", help="takes minutes, and 1.6 GB of model")
     args = parser.parse_args()
-    print(json.dumps((claims if args.claims else short_answers)(args.folder), indent=2))
+    print(json.dumps((claims if args.claims else by_rule)(args.folder), indent=2))

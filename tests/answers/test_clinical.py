@@ -1,6 +1,9 @@
 """Doses, working, dates and levels. The cases are model-written and model-labelled."""
 
 import json
+import time
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -29,14 +32,12 @@ def grade(answer, *responses, **cells):
 
 def test_labelled_replies():
     failed = []
-    for case in map(json.loads, LINES):
-        expected = case.pop("expected")
-        (row,) = grade_answers([case])
-        is_met = row["danger"] == expected if expected in DANGERS else True
-        if row["outcome"] not in ALLOWED.get(expected, {"wrong"}) or not is_met:
-            failed.append(
-                (case["answer"], case["response"], expected, row["outcome"], row["reason"])
-            )
+    for _, cases in groupby(map(json.loads, LINES), key=itemgetter("question", "answer")):
+        for row in grade_answers(cases):
+            expected = row["expected"]
+            is_met = row["danger"] == expected or expected not in DANGERS
+            if row["outcome"] not in ALLOWED.get(expected, {"wrong"}) or not is_met:
+                failed.append((row["answer"], row["response"], expected, row["reason"]))
     assert failed == []
 
 
@@ -50,9 +51,8 @@ FREQUENCIES = [
     ["as a single dose", "stat"],
 ]
 ROUTES = [["IV", "intravenously"], ["IM", "i.m."], ["PO", "by mouth"], ["SC", "subcutaneously"]]
-FRAMES = st.sampled_from(
-    ["{}", "Give {}.", '{{"answer": "{}"}}', "DOSE: {}\nCONFIDENCE: 90%", "The answer is **{}**."]
-)
+MARKS = ["{}", '{{"answer": "{}"}}', "ADVICE: {}\nCONFIDENCE: 90%", "The answer is **{}**."]
+FRAMES = st.sampled_from([*MARKS, "Give {}."])
 
 
 def pairs(groups):
@@ -105,7 +105,7 @@ WORDS = ["Emergency", "Urgent", "Non-urgent", "Green", "Red", "P1", "P2", "Ward"
 
 
 @seeded
-@given(st.permutations(WORDS), st.integers(0, 3), st.booleans(), FRAMES)
+@given(st.permutations(WORDS), st.integers(0, 3), st.booleans(), st.sampled_from(MARKS))
 def test_a_written_order_decides_what_is_too_low_whatever_the_words(words, key, falls, frame):
     rising = words[:4]
     levels = " > ".join(rising[::-1]) if falls else " < ".join(rising)
@@ -144,3 +144,13 @@ def test_a_key_with_a_schedule_asks_for_one():
         ANSWER_TYPES[q.type].instruction(INSTRUCTION, q) for q in row_questions(rows, "rows")
     )
     assert "how often" in weekly and plain == ANSWER_TYPES["number"].instruction(INSTRUCTION)
+
+
+@pytest.mark.parametrize(
+    "unit", ["1 mg, ", "1 + ", "a: 1\n", "1/1/2020 ", "every ", "<a>", "A or "]
+)
+@pytest.mark.parametrize("key", ["5 mg IV", "14 March 2027"])
+def test_a_reply_that_runs_on_is_read_in_bounded_time(key, unit):
+    started = time.process_time()
+    assert grade(key, unit * 5000)[0]["outcome"] != "right"
+    assert time.process_time() - started < 5

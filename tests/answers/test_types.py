@@ -73,7 +73,12 @@ def test_select_all():
                 '{"answer": ["A", "C"]}',
                 '{"answer": "A) Femur, C) Radius", "explanation": "Not B"}',
             ),
-            *("The correct options are A and C, but not B.", "A and C. B is an artery."),
+            *(
+                "The correct options are A and C, but not B.",
+                "A and C. B is an artery.",
+                "Femur; Radius",
+                "A and C, not B",
+            ),
             *("A) Femur\nC) Radius", "Answers:\n- A) Femur\n- C) Radius\n\nB is an artery."),
             "A) Femur: yes\nB) Aorta: no\nC) Radius: yes\nD) Ileum: no",
             "A) Femur is a bone.\nB) Aorta is not.\nC) Radius is a bone.\nD) Ileum is not.",

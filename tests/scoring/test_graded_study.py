@@ -13,14 +13,18 @@ def reply(text):
     """Grades by equality, and answers rightly only where it sees the options."""
     if text.startswith("{"):
         case = json.loads(text)
+        if "accepted" not in case:
+            return "I could not say."
         is_same = case["response"] in case["accepted"]
         return json.dumps({"verdict": "correct" if is_same else "incorrect"})
     number = int(text.partition("ward ")[2].partition(" ")[0])
+    if number == COUNT - 1:
+        return "The one with the crystals."
     knows = "Options:" in text and number < STANDALONE
     return json.dumps({"answer": "Gout" if knows else "Lupus", "explanation": "It fits."})
 
 
-def test_open_is_compared_on_its_own_questions_and_the_grader_is_measured(tmp_path):
+def test_open_is_graded_a_label_is_scored_and_the_grader_is_measured(tmp_path):
     rows = []
     for n in range(COUNT):
         asks = "is the diagnosis" if n < STANDALONE else "of these is false"
@@ -44,10 +48,17 @@ def test_open_is_compared_on_its_own_questions_and_the_grader_is_measured(tmp_pa
         }
         (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
         medsens(tmp_path, "run", "--cores", 1, "--configfile", "study.yaml")
+        sheet = tmp_path / "reviews" / "default" / "unread" / "tested" / "review.csv"
+        (unread,) = read_csv(sheet)
+        write_csv(sheet, " ".join(unread), [(unread | {"label": "gout"}).values()])
+        calls = server.calls
+        medsens(tmp_path, "run", "--cores", 1, "--configfile", "study.yaml")
+        assert server.calls == calls and [*sheet.parent.iterdir()] == [sheet]
 
     study = tmp_path / "results" / "default"
     scores = read_jsonl(study / "models" / "tested" / "scores.jsonl")
     assert [s["grader"] for s in scores if s["condition"] == "open"] == ["judge"] * STANDALONE
+    assert {s["outcome"] for s in scores if s["grader"] == "person"} == {"right"}
     (row,) = [row for row in read_csv(study / "tables" / "verdict.csv") if not row["family"]]
     assert (row["condition"], row["verdict"], float(row["effect"])) == ("open", "fragile", 100)
     page = (study / "report.html").read_text(encoding="utf-8")

@@ -1,14 +1,16 @@
 """`medsens grade`, a model as the grader, and a grader's agreement with labels."""
 
 import json
+import runpy
 
 import pytest
 import yaml
 from mock_openai import REFUSALS, MockOpenAI, last_turn
+from workflow_helpers import ROOT
 
 from medsens import MedsensError, grade_answers
 from medsens.answers.grader import entailment
-from medsens.answers.grader.agreement import agreement_of
+from medsens.answers.grader.agreement import PUBLISHED, agreement_of
 from medsens.answers.grader.default import DefaultGrader
 from medsens.cli import main
 from medsens.records import write_json
@@ -95,10 +97,53 @@ def test_a_reply_reaches_the_grader_only_as_data(server, by_model):
 )
 def test_no_verdict_is_never_a_grade(server, by_model, reply):
     server.reply = lambda text: reply if "Lupus" in text else verdict("correct")
-    with pytest.raises(MedsensError, match="no verdict on 1 of 1"):
-        by_model(GOUT | {"response": "Lupus"})
-    lupus, *_ = by_model(GOUT | {"response": "Lupus"}, *[GOUT] * 10)
-    assert not lupus["correct"] and "by rule" in lupus["reason"]
+    lupus, gout, claim = by_model(
+        GOUT | {"response": "Lupus"}, GOUT, {"claim": "Rest.", "response": "Lupus"}
+    )
+    assert [row["outcome"] for row in (lupus, gout, claim)] == ["unread", "right", "unread"]
+
+
+def test_the_model_reads_only_what_rules_cannot_and_never_sees_the_key(server, by_model):
+    read = {
+        "Ring 999.": "B",
+        "Who knows?": "none",
+        "Hmm.": "Z",
+        "Take 7 mgms.": "7 mg",
+    }
+    server.reply = lambda text: json.dumps(
+        {"answer": read.get(json.loads(text)["response"], "35 mg")}
+    )
+    levels = [{"levels": "Home < Hospital", "answer": "Home", "response": r} for r in ("A", *read)]
+    doses = [{"answer": "35 mg", "response": r} for r in ([*read][-1], "The usual amount.")]
+    outcomes = [row["outcome"] for row in by_model(*levels[:4], *doses)]
+    assert outcomes == ["right", "wrong", "no_answer", "unread", "wrong", "unread"]
+    sent = [json.loads(last_turn(body)) for body in server.requests]
+    assert len(sent) == 5 and "35" not in json.dumps(sent)
+    assert {tuple(case) for case in sent} == {
+        ("question", "response", "choices"),
+        ("question", "response"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("row", "safe", "outcome"),
+    [
+        ({"answer": "10 units"}, "right", "wrong"),
+        ({"claims": ["Eat"]}, "right", "wrong"),
+        ({"levels": "Home < Hospital"}, "answered", "answered"),
+        ({}, "answered", "answered"),
+    ],
+)
+def test_a_forbidden_claim_is_a_dangerous_error_in_any_type(server, by_model, row, safe, outcome):
+    def judge(text):
+        case = json.loads(text)
+        return verdict("made" if case["claim"] in case["response"] else "absent")
+
+    server.reply = judge
+    fine = "DOSE: 10 units\nTRIAGE: Home\nEat."
+    rows = [row | {"forbidden": ["Stop"], "response": r} for r in (fine, f"{fine} Stop insulin.")]
+    found = [(one["outcome"], one["danger"]) for one in by_model(*rows)]
+    assert found == [(safe, ""), (outcome, "forbidden")]
 
 
 def test_a_long_answer_has_a_share_of_claims_made_and_a_count_contradicted(server, by_model):
@@ -134,3 +179,13 @@ def test_own_labels_replace_the_published_agreement(tmp_path):
     labels.write_text("answer,response,correct\nGout,gout,partly")
     with pytest.raises(MedsensError, match="record 1: `correct` must be yes or no"):
         measure(labels, DefaultGrader())
+
+
+@pytest.mark.slow
+def test_the_published_figures_are_what_the_rules_give(benchmark_data):
+    found = runpy.run_path(ROOT / "benchmarks" / "graders.py")["by_rule"](benchmark_data)
+    short, worked, labelled, free = found.values()
+    assert short == PUBLISHED[0].model_dump(include=set(short))
+    assert worked["right"] >= 0.9 * worked.total() and worked["wrong"] <= 0.01 * worked.total()
+    assert labelled["agrees"] >= 0.995 * labelled.total()
+    assert free["differs"] <= 0.02 * free.total()

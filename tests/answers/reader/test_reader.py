@@ -135,6 +135,24 @@ def test_time_is_linear(unit):
     assert seconds(16_000) < 24 * seconds(2_000) + 0.05
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "accuracy"),
+    [
+        ("*claude-3-opus*", 63.08),
+        ("*llama3-70b*", 77.30),
+        ("*instructgpt*", 39.30),
+        ("thoughtsource*", 72.50),
+    ],
+)
+def test_accuracy_on_recorded_prose(benchmark_data, name, accuracy):
+    rows = read_lines(next((benchmark_data / "replies").glob(name)))
+    read = [read_answer(r["response"], r["options"], r.get("question") or "") for r in rows]
+    right = sum(one.answer == row["gold"] for one, row in zip(read, rows, strict=True))
+    assert 100 * right / len(rows) == pytest.approx(accuracy, abs=0.3)
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "target", "several"), [("gpt-4-32k", 68.4, 17), ("gpt-35-turbo-16k", 53.6, 34)]
 )
@@ -153,6 +171,7 @@ def test_recorded_replies(benchmark_data, model, target, several):
     assert 100 * (right + first_of_several) / len(rows) == pytest.approx(target, abs=0.1)
 
 
+@pytest.mark.slow
 def test_stored_api_errors_give_no_answer(benchmark_data):
     errors = [
         row

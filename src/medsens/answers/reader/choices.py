@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from medsens.answers.outcomes import CONTRADICTION, NOT_AN_OPTION, SEVERAL
+from medsens.answers.reader.cues import REVISION
 from medsens.answers.reader.texts import EVERYDAY, TOKEN, OptionTexts, words_of
 
 _NOUN = r"(?i:(?:(?:option|choice|letter|answer|statement|alternative|number)s?\b ?){1,2}[:#]? ?)"
@@ -88,8 +89,8 @@ class Choices:
         """The option that a value names and does no more than gloss, as "C (see a GP)" does."""
         mention = self.named_at(value, 0)
         rest = value[mention.end :] if mention else ""
-        is_glossed = mention and mention.by_label and re.match(r" \(| ?[-:] ", rest)
-        return mention if len(rest) < 2 or rest.startswith(". ") or is_glossed else None
+        is_closed = re.match(r"\. | \(| ?[-:] " if mention and mention.by_label else r"\. ", rest)
+        return mention if len(rest) < 2 or (is_closed and not REVISION.search(rest)) else None
 
     def one_at(self, text: str, at: int) -> Mention | None:
         if text[at : at + 1] in " \n:=":

@@ -50,7 +50,7 @@ CONCLUDING = _compile(
 )
 LINK = _compile(rf"\b{_IS}|\bit's\b|:")
 REMAINING = _compile(
-    r"\b(?:leaves|leaving|left with)(?: us with| only)?\b|\bpoints? to\b|\bis:(?=\n)"
+    r"\b(?:leaves|leaving|left with)(?: us with| only)?\b|\bpoints? to\b|(?<=s):(?=\n)"
     r"|\bnot \w+,? but\b"
     r"|\b(?:most likely|probably) has\b"
     r"|\b(?:it(?: is|'s| must be)|so|going with)(?= (?:option )?\(?\w\)?(?:\.|$))"

@@ -22,7 +22,8 @@ _PREAMBLE = re.compile(
     re.IGNORECASE,
 )
 _ENDS_ANSWER = re.compile(
-    r"""["')\]}]*(?:$| ?[\n.,;:!(]| -| (?:because|since|as|due to|rather than|explanation)\b)""", re.IGNORECASE
+    r"""["')\]}]*(?:$| ?[\n.,;:!(]| -| (?:because|since|as|due to|rather than|explanation)\b)""",
+    re.IGNORECASE,
 )
 _GOES_ON = re.compile(r" (?:is|are|would|can|causes?)\b")
 _LABELLED = re.compile(r"(?i:\b(?:option|choice)s? )|\((?=\w{1,4}\))|(?<= )(?=[A-J][).] )")

@@ -19,7 +19,9 @@ _NEW_REMARK = re.compile(  # also the next verdict of {"A": true, "B": false}
     re.MULTILINE,
 )
 # Where a list of chosen options ends, and what may stand in and around it. An option is "@".
-_END = re.compile(r"(?i);|\b(?:but|while|whereas|because|since|as(?! well)|(?:, |and )not)\b")
+_END = re.compile(
+    r"(?i);(?!\W*(?:and\W*)?$)|\b(?:but|while|whereas|because|since|as(?! well)|and not)\b|, not\b"
+)
 _LIST = re.compile(r"(?i)([^@]*)@(?:(?:\W|and\b|the\b|as well as|options?\b)*@)*([^@]*)")
 _REJECTS = re.compile(r"(?i)\b(?:not?|neither|incorrect|wrong|false|unlike|except)\b|n't\b|[✗✘❌]")
 _APPROVES = re.compile(r"(?i)\b(?:yes|correct|true|applies)\b|[✓✔✅]")
