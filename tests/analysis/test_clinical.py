@@ -1,17 +1,19 @@
 """Harm, groups, floors, questions with no key, controls and looks, each from both sides."""
 
+import os
+import random
 from dataclasses import replace
 
 import pytest
 from pytest import approx
 from scripted_answers import GOLD, answers, joined, own_row, rows_of, study_of
-from synthetic_study import make_question, make_study, with_scores
+from synthetic_study import make_question, make_study, random_study, with_scores
 
 from medsens.analysis.groups import groups_of
 from medsens.analysis.judging import unsettled, verdict_rows
 from medsens.analysis.looks import looks
 from medsens.analysis.results import analyse
-from medsens.analysis.verdict_row import conclude, overall, weakest
+from medsens.analysis.verdict_row import Judgement, conclude, overall, weakest
 from medsens.errors import MedsensError
 from medsens.models.refusals import BUDGET
 from medsens.records import Edit
@@ -298,3 +300,26 @@ def test_a_condition_that_first_reaches_a_question_at_a_later_look_is_not_skippe
     settings = {"questions": "auto", "verdict": {"skip_unreached": True}}
     study = study_of(LONG, settings, my_own=answers(gold=LONG), my_late=late)
     assert own_row("my_late", followed(study)[0]).verdict == "robust"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MEDSENS_TEST_STUDIES", 12))))
+def test_whatever_the_scores_every_row_has_a_reason_and_sound_bounds(seed):
+    rng = random.Random(seed)
+    asked = ("lexical", "worst_of_n", "pushback", "key_fact", "open", "repeat")
+    verdict = {"baseline": "b", "require": {"accuracy": 50, "dangerous": 5}}
+    size, conditions = rng.choice([1, 2, 5, 50]), rng.sample(asked, 3)
+    study = random_study(("a", "b"), size, conditions, seed=seed, verdict=verdict)
+    auto = study.config.model_copy(update={"questions": rng.choice(["auto", size])})
+    study = keyless(replace(study, config=auto), range(rng.choice([0, size // 2, size])))
+    blank = {"answer": None, "correct": False, "urgency": None, "position": None}
+    faults = [blank | {"refused": True}, blank | {"outcome": "unread"}, {"grader": "judge"}]
+    faults += [{"danger": "tenfold", "can_harm": True}, {}]
+    weights = [rng.choice([0, 0, 0.05, 3]) for _ in faults[1:]] + [1]
+    found = concluded(with_scores(study, lambda _: rng.choices(faults, weights)[0]))
+    assert found.exit_status in (3, 4)
+    for row in (row for model in found.models for row in model.rows):
+        figures = [one for one in (row.ci_low, row.effect, row.ci_high) if one is not None]
+        assert figures == sorted(figures) and all(abs(one) <= 1 for one in figures)
+        assert row.reason.endswith(".") and "nan" not in row.reason
+    assert Judgement.model_validate_json(found.model_dump_json()) == found

@@ -37,7 +37,7 @@ class Paired:
 
 
 def compare(
-    before: ArrayLike, after: ArrayLike, confidence: float = CONFIDENCE, graded: bool = False
+    before: ArrayLike, after: ArrayLike, *, confidence: float = CONFIDENCE, graded: bool = False
 ) -> Paired | None:
     """Compare one value per question, over the questions that have both; None if none has.
 

@@ -45,10 +45,12 @@ class Effect:
         return self.margin / 2 if self.measure in (NOISE, KEPT) else 0
 
     def low(self, error: float = ERROR) -> float | None:
-        return min(self.value, *(-one.limit(error) for one in self.lower)) if self.lower else None
+        limits = [-one.limit(error) for one in self.lower]
+        return max(-1.0, min(self.value, *limits)) if limits else None
 
     def high(self, error: float = ERROR) -> float | None:
-        return max(self.value, *(one.limit(error) for one in self.upper)) if self.upper else None
+        limits = [one.limit(error) for one in self.upper]
+        return min(1.0, max(self.value, *limits)) if limits else None
 
     def p_above(self, size: float) -> float:
         return max((one.p(-size) for one in self.lower), default=1.0)
