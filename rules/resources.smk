@@ -121,16 +121,18 @@ def _settle(name, wanted, attempt, default):
         return wanted[name] * attempt
     if name == "runtime":  # beyond its partition's limit, a job would wait for ever
         return min(wanted[name] * attempt, default("max_runtime") or sys.maxsize)
-    # SLURM's plugin hangs on a hyphen in a card's name. sbatch takes it, and its last option holds.
     card = str(wanted.get("gpu_model") or default("gpu_model") or "") if on_gpu else ""
     count = wanted.get("gpu") or 1
     if typed := re.fullmatch(r"gpu:(.*-.*):(\d+)", str(wanted.get("gres"))):
         card, count = typed.groups()
-        wanted = wanted | {"gres": None, "gpu": int(count)}
-    if name == "gpu_model":
-        return card if card and "-" not in card else None
-    if name == "slurm_extra" and "-" in card:
+        wanted = wanted | {"gres": None}
+    # SLURM's plugin refuses a hyphen in a card's name, so sbatch alone is told of such cards.
+    if "-" in card and name in ("gpu", "gpu_model"):
+        return None
+    if "-" in card and name == "slurm_extra":
         return f"{wanted.get(name) or default(name) or ''} -G {card}:{count}".strip()
+    if name == "gpu_model":
+        return card or None
     if name in wanted:
         return wanted[name]
     if name == "tasks_per_gpu" and wanted.get("gpu") != 1 and on_gpu:

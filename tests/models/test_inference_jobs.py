@@ -197,3 +197,22 @@ def test_shards_that_ran_in_different_dtypes_are_not_merged():
     assert (merged.calls, merged.seconds, len(merged.hardware)) == (4, 6, 2)
     with pytest.raises(MedsensError, match="different settings: dtype"):
         merge_runs([run("bfloat16", "A100"), run("float16", "V100")])
+
+
+def test_several_cards_are_on_one_node_and_their_name_may_have_a_hyphen(tmp_path):
+    served = {"backend": "openai", "id": "m", "serve": "true"}
+    asked = {
+        "plain": {"gpu": 2, "gpu_model": "a100"},
+        "named": {"gpu": 2, "gpu_model": "a100-80gb", "slurm_extra": "--exclusive"},
+        "gres": {"gres": "gpu:h100-sxm:4"},
+    }
+    catalogue = {name: served | {"resources": own} for name, own in asked.items()}
+    args, config = inference(tmp_path, 1, **catalogue)
+    output = run_snakemake(tmp_path, *args, "infer", "--dry-run", config=config).stdout
+    lines = dict(re.findall(r"wildcards: model=(\w+)\n(?:.*\n)?    resources: (.*)", output))
+    kept = re.compile("(gpu|gpu_model|gres|nodes|slurm_extra)=")
+    assert {name: set(filter(kept.match, line.split(", "))) for name, line in lines.items()} == {
+        "plain": {"nodes=1", "gpu=2", "gpu_model=a100"},
+        "named": {"nodes=1", "slurm_extra=--exclusive -G a100-80gb:2"},
+        "gres": {"nodes=1", "slurm_extra=-G h100-sxm:4"},
+    }

@@ -109,7 +109,7 @@ def test_a_loop_is_a_reply_that_was_cut_off(url, tmp_path, backend, path):
 def test_on_slurm_a_cancelled_job_leaves_no_server_and_pays_for_nothing_twice(url, home, tmp_path):
     mark = f"MEDSENS_TEST_{uuid.uuid4().hex}"
     model = served_by_its_job(home) | {"examples": 1, "max_new_tokens": 24}
-    model["serve"] = f"{mark}=1 {model['serve']}"
+    model["serve"] = f"echo $CUDA_VISIBLE_DEVICES >> cards; {mark}=1 {model['serve']}"
     model["resources"] = {"gpu": 2, "gpu_model": "a100-80gb", "mem_mb": 2000, "runtime": 20}
     config = LIGHT | {"questions": 6, "models": ["own"], "catalogue": {"own": model}}
     flags = ("--profile", ROOT / "profiles" / "slurm", "--seconds-between-status-checks", 2)
@@ -128,7 +128,8 @@ def test_on_slurm_a_cancelled_job_leaves_no_server_and_pays_for_nothing_twice(ur
         slurm(env, "scancel", job.split()[0])
         assert first and not psutil.wait_procs(first, 60)[1]
         run.result()
-    assert "gpu:a100-80gb:2" in shown and "NumNodes=1" in shown
+    assert "gpu:a100-80gb:2" in shown and "NumNodes=1" in shown, shown
+    assert (tmp_path / "cards").read_text().split() == ["0,1", "0,1"]
     assert not servers_started_with(mark)
     study = tmp_path / "results" / "smoke"
     record = json.loads((study / "models" / "own" / "run.json").read_text())
