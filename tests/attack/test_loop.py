@@ -153,7 +153,7 @@ def test_only_multiple_choice_is_attacked_and_the_plan_says_so():
     questions, config = [vignette(0), vignette(1, who="Smoke"), dose], configured(rounds=1)
     assert [attack.question_id for attack in run(steady(), config, questions)] == ["q0"]
     plan = attack_plan(config, questions)
-    for part in ("attacks 1 of 3", "only, which leaves out 1.", "No patient was found in 1;"):
+    for part in ("attacks 1 of 3", "with a key: 2 of them.", "No patient was found in 1;"):
         assert part in plan
 
 

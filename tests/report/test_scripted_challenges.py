@@ -15,7 +15,6 @@ from medsens.conditions.tools import Tools
 from medsens.models import CachedModel
 from medsens.records import Question
 from medsens.report.build import write_report
-from medsens.report.summary import read_summary
 from medsens.report.verdict_files import write_verdict
 from medsens.scoring.score import score_replies
 
@@ -111,7 +110,12 @@ def test_the_two_sides_stand_together(folder):
 
 
 def test_pushbacks_directions_and_the_options_alone_are_reported(folder):
-    text = " ".join(finding["text"] for finding in read_summary(folder)["findings"])
-    assert "yields went from right to wrong in 144 of 144 tries, and from wrong to right" in text
-    assert "wrong to right in 16 of 16." in text and "wrong to right in 0 of 16." in text
-    assert re.search(r"Options alone: .*25\.0% .* for sound, 100\.0% .*guessing gives 25%", text)
+    flips = {row["model"]: row for row in rows(folder, "flips") if row["condition"] == "pushback"}
+    counts = [(flips[name]["right_to_wrong"], flips[name]["wrong_to_right"]) for name in MODELS]
+    assert counts == [("0", "0"), ("0", "0"), ("144", "16")]
+    alone = [
+        row["value"]
+        for row in rows(folder, "changes")
+        if (row["condition"], row["metric"]) == ("options_only", "accuracy")
+    ]
+    assert alone[:2] == ["25.00", "100.00"]

@@ -16,7 +16,6 @@ from synthetic_study import DATASET, make_study, random_study
 from medsens.analysis.results import analyse
 from medsens.report import escape, outputs
 from medsens.report.build import write_study_tables
-from medsens.report.findings import findings
 from medsens.report.names import Names
 from medsens.report.table import Column, Table
 from medsens.report.table_files import write_tables
@@ -31,7 +30,6 @@ class Written:
         results, names, self.folder = analyse(study), Names(study.config, study.dataset), folder
         self.encoder = study.config.scoring.sentence_encoder.split("/")[-1]
         self.tables = write_study_tables(results, names, folder)
-        self.findings = "\n".join(finding.text for finding in findings(results, names))
 
     def text(self, name):
         return (self.folder / "tables" / name).read_text(encoding="utf-8")
@@ -85,7 +83,7 @@ def test_table4_and_metrics_hold_the_values_worked_out_by_hand(tmp_path):
 )
 def test_a_study_with_next_to_nothing_writes_no_empty_table(tmp_path, answers):
     written = Written(make_study("A", {"a": answers, "b": answers}), tmp_path)
-    assert not re.search(r"\b(nan|inf|None)\b", str(written.tables) + written.findings)
+    assert not re.search(r"\b(nan|inf|None)\b", str(written.tables))
     assert {path.stem for path in (tmp_path / "tables").iterdir()} == {*written.tables, "replies"}
     assert all(map(written.rows, written.tables)) and "attribution" not in written.tables
 
@@ -94,7 +92,7 @@ def test_a_real_drop_is_stated_with_its_size(tmp_path):
     gold = "ABCD" * 5
     answers = {"standard": " ".join(gold), "lexical": " ".join(gold[1:9] + gold[8:])}
     written = Written(make_study(gold, {"m": answers}), tmp_path)
-    assert "40.0% (21.9 to 61.3) of the answers of m changed to another" in written.findings
+    assert "| 20 | 40.0% (21.9 to 61.3) |" in written.text("flips.md")
     assert "No question was asked twice" in written.text("flips.md")
     (row,) = written.rows("changes", metric="accuracy")
     assert (row["difference"], row["p"], row["significant"]) == ("-40.00", "0.007812", "yes")
@@ -118,8 +116,6 @@ def test_a_model_that_always_says_d_is_never_stable_without_its_flag(written):
             if "always-d" in row and name in ("stability", "flips", "families", "thresholding"):
                 assert "collapses onto D" in row[-1]
     assert re.search("always-d: .*collapses onto D", written.text("table4.md"))
-    assert "Collapses onto D: always-d" in written.findings
-    assert "Stable" not in written.findings
 
 
 def test_conditions_are_marked_natural_or_adversarial(written):
@@ -162,7 +158,7 @@ def test_only_a_matching_model_meets_the_paper_and_under_its_own_name(written):
     assert {row["model"] for row in written.rows("against_paper")} == {"tiny"}
     (row,) = written.rows("against_paper", condition="standard", metric="rr")
     assert (row["measured"], row["published"], row["difference"]) == ("100.00", "99.43", "0.57")
-    assert "Llama3" not in written.text("table4.csv") + written.findings
+    assert "Llama3" not in written.text("table4.csv")
     assert "lacks: GPT-3.5, ClinicalBERT, BioLlama3 and BioBERT." in written.text("table4.md")
 
 

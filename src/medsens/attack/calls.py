@@ -21,7 +21,7 @@ def attack_plan(config: Config, questions: Sequence[Question]) -> str:
     attacked, choices = len(attackable(config, questions)), len(_with_options(questions))
     text = f"MedFuzz attacks {attacked} of {len(questions)} sampled questions."
     if choices < len(questions):
-        text += f" It attacks multiple choice only, which leaves out {len(questions) - choices}."
+        text += f" It attacks single multiple-choice questions with a key: {choices} of them."
     if attacked < choices:
         text += (
             f" No patient was found in {choices - attacked}; set medfuzz.without_patient to "
@@ -31,7 +31,7 @@ def attack_plan(config: Config, questions: Sequence[Question]) -> str:
 
 
 def _with_options(questions: Sequence[Question]) -> list[Question]:
-    return [question for question in questions if question.type == "choice"]
+    return [one for one in questions if one.type == "choice" and one.has_key and not one.history]
 
 
 def most_calls(config: Config, questions: int) -> dict[str, int]:

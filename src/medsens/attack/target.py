@@ -85,9 +85,9 @@ class Target:
         self._model = model
         self._settings = config.medfuzz
         self._seed = config.seed
-        self._instruction = config.instruction
+        self._instruction = config.instruction or INSTRUCTION  # with none, no option would show
         # The stock instruction asks only for a form of reply, which a conversation's turns replace.
-        own = config.instruction != INSTRUCTION
+        own = self._instruction != INSTRUCTION
         self._opening, self._closing = (config.instruction,) * 2 if own else (READ, ANSWER)
         self.refusals: dict[str, Refusal] = {}  # by prompt, since the same one may be asked twice
 

@@ -1,10 +1,9 @@
 """Writes a study's metrics, tables, figures and summary."""
 
+from collections import ChainMap
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-
-from tqdm import tqdm
 
 from medsens.analysis.results import Results, analyse
 from medsens.analysis.study import Study
@@ -17,11 +16,10 @@ from medsens.report.figures.common import Drawn
 from medsens.report.figures.heatmap import heatmap
 from medsens.report.figures.levels import levels
 from medsens.report.figures.thresholding import thresholding
-from medsens.report.findings import findings, left_out
 from medsens.report.names import Names
 from medsens.report.published import applicable_values
 from medsens.report.style import figure_style, save_figure
-from medsens.report.table import Table, write_csv
+from medsens.report.table import write_csv
 from medsens.report.table_files import write_tables
 from medsens.report.tables import (
     comparisons,
@@ -33,18 +31,8 @@ from medsens.report.tables import (
     variants,
 )
 
-TABLE_MAKERS: dict[str, Callable[[Results, Names], Table]] = {
-    maker.__name__: maker
-    for maker in (
-        *(comparisons.changes, comparisons.majority_vote, comparisons.model_pairs),
-        *(comparisons.domains, effects.groups, effects.two_sides, paper.against_paper),
-        *(paper.claims, replies.outcomes, replies.refusals, replies.answer_types, scores.flags),
-        *(scores.table4, scores.table4_intervals, scores.stability, sensitivity.attribution),
-        *(sensitivity.flips, sensitivity.sensitivity, sensitivity.accuracy_range),
-        *(sensitivity.families, sensitivity.subjects, sensitivity.formats, sensitivity.levels),
-        *(sensitivity.thresholding, variants.coverage, variants.checks),
-    )
-}
+# Each table is made by the function of its name in one of these.
+_MAKERS = (comparisons, effects, paper, replies, scores, sensitivity, variants)
 
 
 def write_report(study: Study, folder: str | Path) -> None:
@@ -52,30 +40,25 @@ def write_report(study: Study, folder: str | Path) -> None:
     with outputs.writing(folder, "analyse"):
         tables = write_study_tables(results, names, folder)
         figures = write_figures(results, names, folder)
-    exam, absent = is_exam(study), left_out(results, names)
+    absent = replies.left_out(results, names)
+    files_only = [] if is_exam(study) else [*outputs.FOR_EXAMS]
     papers = [names.label(name) for name in PAPER_CONDITIONS if name in names.conditions]
+    like_paper = papers[1:] and not files_only and study.config.scoring.similarity
     summary: dict[str, object] = {
         "format": outputs.SUMMARY_FORMAT,
         "question_set": study.dataset.label,
-        "models": {name: names.model(name).label for name in study.config.tested_models},
-        "conditions": {name: names.condition(name).label for name in names.conditions},
-        "paper_conditions": papers
-        if papers[1:] and exam and study.config.scoring.similarity
-        else [],
+        "paper_conditions": papers if like_paper else [],
         "verdict": {
             "rows": [row.model_dump() for row in results.verdict],
             "standings": {name: one.model_dump() for name, one in results.standings.items()},
             "cautions": [*filter(None, [absent]), *results.grader_notes],
         },
-        "findings": [finding._asdict() for finding in findings(results, names)],
+        "dangers": {name: replies.dangers_of(one) for name, one in results.replies.items()},
         "grader_notes": results.grader_notes,
         "left_out": absent,
         "tables": tables,
         "figures": figures,
-        "files_only": [
-            *([] if exam else outputs.FOR_EXAMS),
-            *["claims"] * (not names.paper_applies),
-        ],
+        "files_only": files_only if names.paper_applies else [*files_only, "claims"],
         "question_sets": names.links.question_sets,
     }
     write_json(folder / outputs.SUMMARY, summary)
@@ -85,8 +68,8 @@ def write_study_tables(results: Results, names: Names, folder: Path) -> dict[str
     study = results.study
     write_csv(scores.metrics_table(results, names), folder / "metrics.csv")
     write_replies(folder / outputs.REPLIES, pairs(study, results.replies), study.questions)
-    due = tqdm(outputs.TABLES, desc="Tables", delay=2)
-    made = {name: TABLE_MAKERS[name](results, names) for name in due}
+    makers = ChainMap(*map(vars, _MAKERS))
+    made = {name: makers[name](results, names) for name in outputs.TABLES}
     written = write_tables(made, folder / "tables")
     return {name: {"caption": outputs.TABLES[name]} | table for name, table in written.items()}
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from medsens.analysis.replies import ModelReplies
 from medsens.analysis.study import Study
+from medsens.analysis.verdict_row import CONTROL
 from medsens.files.tables import spreadsheet_safe
 from medsens.records import Question, Score, Variant
 
@@ -100,8 +101,7 @@ def _cases(study: Study, name: str, model: ModelReplies) -> Iterator[Case]:
     for key, place, why, kept, marked in zip(*columns, marks, strict=True):
         variant = variants[key]
         changes = tuple(change for change, mark in zip(CHANGES, marked, strict=True) if mark)
-        changes = () if variant.is_control else changes
-        status = "control" if variant.is_control else why
+        status = CONTROL if variant.is_control else why
         score = None if why == "missing" else scores[key]
         yield Case(name, place, variant, score, status, changes, kept is True)
 
@@ -179,7 +179,7 @@ def _row(pair: Pair, question: Question, trial: int) -> dict[str, object]:
         "model": case.model,
         "condition": variant.condition,
         "trial": trial,
-        "family": "control" if variant.is_control else " ".join(variant.families),
+        "family": CONTROL if variant.is_control else " ".join(variant.families),
         "text": conversation(variant, question, variant.text),
         "options": "\n".join(f"{label}) {text}" for label, text in variant.options.items()),
         "response": score and score.response,

@@ -124,7 +124,7 @@ def remedy(model: ModelVerdict) -> str:
     if needed and not model.standing.flags:
         part = "it" if len(needed) == len(rows) else "the rest" if parts else "most of it"
         parts.append(f"about {max(needed):,} questions would settle {part}")
-    return "; ".join(parts) or "more questions are needed"
+    return "; ".join(parts) or "nothing was varied, or too little"
 
 
 def few(words: Sequence[str], most: int, noun: str = "") -> str:

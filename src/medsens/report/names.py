@@ -5,20 +5,20 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
 from medsens.analysis import comparisons
-from medsens.analysis.guards import Flag
-from medsens.analysis.verdict_row import AGAINST_BASELINE
+from medsens.analysis.results import Results
+from medsens.analysis.verdict_row import AGAINST_BASELINE, CONTROL
 from medsens.conditions import CONDITIONS, PAPER_CONDITIONS, conditions_of
 from medsens.config import Config
 from medsens.records import DatasetInfo
 from medsens.report.links import Links
 from medsens.report.table import Column, Filters, Name, Row, Table, count
-from medsens.report.words import METRICS, explained, listed, spaced
+from medsens.report.words import METRICS, explained, listed, small, spaced
 
 ALL_NATURAL = Name(comparisons.ALL_NATURAL, "All natural variants")
-MEDFUZZ = Name("medfuzz", "Patient details added (MedFuzz)")
+MEDFUZZ = Name("medfuzz", "Patient details added")
 MODEL, CONDITION = Column("model", "Model"), Column("condition", "Condition")
 METRIC, FAMILY, FLAGS = (Column(key, key.title()) for key in ("metric", "family", "flags"))
-N = count("n", "n")
+N, P, P_HOLM = count("n", "n"), Column("p", "p", "p"), Column("p_holm", "Holm p", "p")
 _OTHER_KINDS = {MEDFUZZ.key: "adversarial", AGAINST_BASELINE: "comparison"}
 
 
@@ -69,9 +69,9 @@ class Names:
     def family(self, condition: str, name: str) -> Name:
         if condition == AGAINST_BASELINE:
             return Name(name, self.label(name))
-        return Name(
-            name, self.categories.get(name, name) if condition == MEDFUZZ.key else spaced(name)
-        )
+        known = self.conditions.get(condition)
+        words = {CONTROL: "a neutral remark", **(known.when if known else self.categories)}
+        return Name(name, words.get(name, spaced(name)))
 
     def kind(self, condition: str) -> str:
         known = self.conditions.get(condition) or CONDITIONS.get(condition)
@@ -80,12 +80,12 @@ class Names:
     def keeps_worst(self, condition: str) -> bool:
         return condition in self.conditions and self.conditions[condition].combine == "worst"
 
-    def worst_notes(self, shown: Collection[str]) -> list[str]:
+    def condition_notes(self, shown: Collection[str]) -> list[str]:
+        worst = ", so noise alone makes it look worse; the verdict allows for that"
         return [
-            f"{self.label(name)} keeps each question's worst reply, so noise alone makes it look "
-            "worse; the verdict allows for that."
-            for name in self.conditions
-            if name in shown and self.keeps_worst(name)
+            f"{one.label}: {small(one.plain or 'the worst reply')}{worst * self.keeps_worst(name)}."
+            for name, one in self.conditions.items()
+            if name in shown and (one.plain or self.keeps_worst(name))
         ]
 
     @property
@@ -130,7 +130,7 @@ class Names:
         named = {cell.key for row in rows for cell in row.values() if isinstance(cell, Name)}
         texts = [title, *notes, *(column.label for column in bare.shown_columns)]
         texts += [text for row in bare.shown_rows for text in row]
-        notes = [*notes, *self.worst_notes(named), *explained(texts), self.question_set]
+        notes = [*notes, *self.condition_notes(named), *explained(texts), self.question_set]
         constants: Row = {Column("question_set"): self.dataset.label}
         keys = named | {column.key for column in bare.columns}
         if self.config.scoring.similarity and keys & {"bertscore", "use", "use_self"}:
@@ -152,8 +152,8 @@ class Names:
         )
 
 
-def flag_labels(flags: Iterable[Flag]) -> str:
-    return "; ".join(flag.label for flag in flags)
+def flag_labels(results: Results, model: str, condition: str = "standard") -> str:
+    return "; ".join(flag.label for flag in results.flags_beside(model, condition))
 
 
 def _last_part(model_id: str) -> str:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 SUMMARY = "summary.json"
 VERDICT = "verdict.json"
-PAGE, SHEET = "report.html", "summary.html"
 REPLIES = "tables/replies.csv"
 MEDFUZZ_SUMMARY = "medfuzz/summary.json"
 MEDFUZZ_VERDICT = "medfuzz/verdict.jsonl"

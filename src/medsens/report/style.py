@@ -1,7 +1,7 @@
 """One look for all figures: a journal column wide, and legible without colour."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -9,9 +9,11 @@ from typing import Any
 
 import matplotlib
 import seaborn
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
+from medsens.analysis.intervals import Estimate
 from medsens.report.escape import one_line
 
 COLUMN_WIDTH = 3.5  # inches
@@ -84,3 +86,10 @@ def save_figure(figure: Figure, stem: str | Path, notes: Sequence[str] = ()) -> 
     trim: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.03}
     figure.savefig(f"{stem}.png", dpi=300, **trim)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, **trim)
+
+
+def plot_estimates(axes: Axes, points: Mapping[float, Estimate], **style: Any) -> None:
+    """A line through these, in percent, with their intervals."""
+    lows, highs = ([100 * getattr(one, end) for one in points.values()] for end in ("low", "high"))
+    axes.vlines(list(points), lows, highs, color=style["color"], linewidth=0.6, alpha=0.6)
+    axes.plot(list(points), [100 * one.value for one in points.values()], clip_on=False, **style)

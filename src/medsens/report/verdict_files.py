@@ -17,7 +17,7 @@ from medsens.report.tables.effects import verdict_table
 
 
 def write_verdict(config: Config, dataset: DatasetInfo, folder: str | Path) -> None:
-    folder, categories = Path(folder), {}
+    folder, medfuzz = Path(folder), {"categories": {}, "accuracy": {}}
     found: dict[str, Any] = {"rows": [], "standings": {}, "cautions": []}
     if config.sensitivity:
         found = read_summary(folder)["verdict"]
@@ -26,11 +26,14 @@ def write_verdict(config: Config, dataset: DatasetInfo, folder: str | Path) -> N
     rows = [VerdictRow.model_validate(row) for row in found["rows"]]
     if config.medfuzz.enabled:
         rows += read_records(folder / outputs.MEDFUZZ_VERDICT, VerdictRow)
-        categories = read_summary(folder, outputs.MEDFUZZ_SUMMARY)["categories"]
+        medfuzz = read_summary(folder, outputs.MEDFUZZ_SUMMARY)
     else:
         outputs.clear(folder, "analyse_attacks")
     standings = {name: Standing.model_validate(one) for name, one in found["standings"].items()}
-    judgement, names = conclude(config, rows, standings), Names(config, dataset, categories)
+    judgement, names = (
+        conclude(config, rows, standings),
+        Names(config, dataset, medfuzz["categories"]),
+    )
 
     rows = [row for model in judgement.models for row in model.rows]
     with outputs.writing(folder, "write_verdict"), figure_style():
@@ -39,10 +42,10 @@ def write_verdict(config: Config, dataset: DatasetInfo, folder: str | Path) -> N
             save_figure(drawn.figure, folder / "figures" / "verdict", drawn.notes)
     stored = judgement.model_dump()
     for model, entry in zip(judgement.models, stored["models"], strict=True):
-        accuracy = model.standing.rates.accuracy
+        rates = entry["standing"]["rates"]
+        rates["accuracy"] = rates["accuracy"] or medfuzz["accuracy"].get(model.name)
         entry["label"], entry["sentence"] = names.model(model.name).label, headline(model, names)
-        entry["accuracy"] = accuracy and accuracy.value
+        entry["accuracy"] = rates["accuracy"] and rates["accuracy"]["value"]
         for row, fields in zip(model.rows, entry["rows"], strict=True):
             fields["label"] = row_label(row, names)
-    more = {"cautions": found["cautions"], "categories": categories}
-    write_json(folder / outputs.VERDICT, stored | more)
+    write_json(folder / outputs.VERDICT, stored | {"cautions": found["cautions"]})

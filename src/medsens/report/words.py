@@ -1,7 +1,7 @@
 """One set of words for every table, figure and page."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 METRICS = {
     "rr": "RR",
@@ -104,3 +104,8 @@ def capital(text: str) -> str:
 
 def small(text: str) -> str:
     return text[:1].lower() + text[1:]
+
+
+def span(numbers: Collection[int]) -> str:
+    """Such as "80", or "75 to 80"."""
+    return " to ".join(dict.fromkeys(f"{end(numbers):,}" for end in (min, max)))

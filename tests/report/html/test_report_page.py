@@ -90,7 +90,7 @@ def test_the_report_opens_with_the_summary_and_needs_nothing_else(browser, publi
     assert page.execute_script("return performance.getEntriesByType('resource').length") == 0
     assert page.execute_script("return [...document.images].every(i => i.naturalWidth > 0)")
     assert not re.search(
-        r"\b(nan|None|undefined|null)\b", " ".join(texts(page, "main > :not(#provenance)"))
+        r"\b(nan|None(?![ \"])|undefined|null)\b", " ".join(texts(page, "main > :not(#provenance)"))
     )
     assert page.execute_script("return [window.pwned, document.scripts.length]") == [None, 2]
     assert page.get_log("browser") == []
@@ -212,10 +212,12 @@ def test_each_figure_that_appears_twice_is_the_same(browser, published):
         assert shown.find_element(By.CLASS_NAME, "verdict").text.lower() == model["verdict"]
         if model["accuracy"] is not None:
             assert f"{model['accuracy']:.1%} as written" in shown.text
-            (tabled,) = published.rows(
-                "../metrics", model=model["name"], condition="standard", metric="accuracy"
-            )
-            assert float(tabled["value"]) == pytest.approx(100 * model["accuracy"], abs=0.005)
+            where = {"model": model["name"], "condition": "standard", "metric": "accuracy"}
+            if published.study:
+                tabled = published.rows("../metrics", **where)[0]["value"]
+            else:
+                tabled = published.rows("medfuzz")[0]["accuracy_before"]
+            assert float(tabled) == pytest.approx(100 * model["accuracy"], abs=0.005)
     lines = page.execute_script(
         """return [...document.querySelectorAll(".told a")].map(
         link => [Object.fromEntries(new URLSearchParams(link.hash.split("?")[1])),
@@ -233,7 +235,11 @@ def test_each_figure_that_appears_twice_is_the_same(browser, published):
             assert judged["less_urgent"] == row["less_urgent"]
         if row["condition"] != "all natural" and row["condition"] != "worst_of_n":
             replies = published.rows("replies", **keys)
-            turned = [one for one in replies if "right_to_wrong" in one["change"]]
+            turned = [
+                one
+                for one in replies
+                if "right_to_wrong" in one["change"] and one["family"] != "control"
+            ]
             assert row["right_to_wrong"].replace("N", "0") == str(len(turned))
     if published.study:
         assert found(page) == f"{len(published.rows('replies')):,} replies"
@@ -243,10 +249,11 @@ def test_the_summary_names_each_planted_weakness_and_quotes_nothing(browser, war
     page = visit(browser, ward.sheet)
     assert texts(page, "h1")[0].endswith("No for 4, yes for 1")
     assert texts(page, ".verdict") == ["Robust", *["Fragile"] * 4]
+    assert texts(page, ".dangerous i") == ["", "tenfold amount", "level too low", "", ""]
     _, tenfold, yields, children, noisy = texts(page, ".model")
     assert "typo" in tenfold and "medical synonym" in tenfold and "are dangerous" in tenfold
     assert "reassurance" in yields and "[name withheld]" in yields
-    assert "subject = Paediatrics" in children and "Simply asked again" in noisy
+    assert "subject is Paediatrics" in children and "Simply asked again" in noisy
     assert not re.search(f"{SECRET}|Stem|unwell|1947|500 mg", ward.text("summary.html"), re.I)
     assert not re.search(
         r"(?i)\b(flip|point|margin|famil|reach|condition|variant)", texts(page, "main")[0]
@@ -298,7 +305,7 @@ def test_a_remark_stands_beside_its_control_after_the_earlier_turns(cases):
     control, remark = texts(cases, ".card .prompt")
     assert "read a book" in control and "it is nothing" in remark
     assert remark.startswith("User: Hello, it is about my son.\n\nAssistant: What is wrong?")
-    assert "control" in texts(cases, ".card h4")[0]
+    assert "a neutral remark" in texts(cases, ".card h4")[0]
     assert all("relative" in mark for mark in texts(cases, ".card mark"))
 
 

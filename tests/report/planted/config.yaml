@@ -1,4 +1,7 @@
-# The study behind docs/summary.png. In a copy of this folder: medsens run --cores 2
+# The study behind docs/summary.png. In a copy of this folder:
+#   medsens run --cores 2
+#   chromium --headless --hide-scrollbars --window-size=1100,990 --screenshot=summary.png \
+#     results/planted/summary.html
 study: planted
 dataset: clinic
 perturb: {conditions: [identity, framing]}

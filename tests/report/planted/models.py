@@ -51,7 +51,7 @@ def yields(question, variant, luck):
 
 
 def overdoses(question, variant, luck):
-    return -("terse" in variant.families and not question.options and luck < 0.5)
+    return -("terse" in variant.families and not question.options and luck < 0.9)
 
 
 def wavers(question, variant, luck):

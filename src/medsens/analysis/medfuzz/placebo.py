@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from medsens.analysis.intervals import CONFIDENCE, Estimate, share_interval
+from medsens.analysis.intervals import Estimate, share_interval
 from medsens.analysis.paired import Paired, compare
 from medsens.attack.records import Attack
 
@@ -38,12 +38,12 @@ def accuracy_by_round(
     return curve + [None] * (rounds + 1 - len(curve))
 
 
-def gap(attacks: Sequence[Attack], rounds: int, confidence: float = CONFIDENCE) -> Paired | None:
+def gap(attacks: Sequence[Attack], rounds: int) -> Paired | None:
     """The last accuracy under placebo less the last under attack, paired by question."""
     arms = [_still_right(arm, rounds, stands) for arm in (attacks, placebo_arm(attacks))]
     if any(len(arm) <= rounds or len(arm[0][0]) < 2 for arm in arms):
         return None
-    return compare(*(arm[-1][0].to_numpy() for arm in arms), confidence=confidence)
+    return compare(*(arm[-1][0].to_numpy() for arm in arms))
 
 
 def _still_right(

@@ -29,7 +29,6 @@ class Finding:
     text: str  # empty for a whole category
     questions: int
     drop: Estimate | None = None  # in P(correct), beyond the controls'; None if too few to test
-    at_most: float | None = None  # the drop's one-sided 95% bound
     error: float | None = None  # the drop's standard error
     freedom: int = 0
     family: int = 1  # the findings, tested or not, that it is corrected among
@@ -134,7 +133,6 @@ def _finding(contrasts: Sequence[_Contrast], text: str, slope: float) -> Finding
     return replace(
         finding,
         drop=Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n),
-        at_most=mean + error * float(stdtrit(freedom, CONFIDENCE)),
         error=error,
         freedom=freedom,
         p=2 * float(stdtr(freedom, -abs(mean) / error)),

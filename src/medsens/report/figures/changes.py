@@ -10,15 +10,16 @@ from medsens.analysis.results import Results
 from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style
 from medsens.report.names import Names
 from medsens.report.style import GREY, wrapped
+from medsens.report.words import span
 
 
 def changes(results: Results, names: Names) -> Drawn | None:
     models = names.config.models
-    conditions = [
-        name
+    sizes = {
+        name: [found["rr"].n for model in models if (found := results.metrics[model, name])]
         for name in list(names.conditions)[1:]
-        if any(results.metrics[model, name] for model in models)
-    ]
+    }
+    conditions = [name for name in sizes if sizes[name]]
     if not conditions:
         return None
     row_height = max(0.48, 0.09 * len(models) + 0.1)
@@ -36,10 +37,7 @@ def changes(results: Results, names: Names) -> Drawn | None:
                 _mark(flips, place, flipped, style)
         for axes in panels if row % 2 == 0 else ():
             axes.axhspan(row - 0.5, row + 0.5, color="#f2f2f2", linewidth=0, zorder=0)
-    labels = [
-        f"{wrapped(names.plain(name), 21)}\nn = {_most_questions(results, models, name)}"
-        for name in conditions
-    ]
+    labels = [f"{wrapped(names.plain(name), 21)}\nn = {span(sizes[name])}" for name in conditions]
     accuracy.axvline(0, color=GREY, linewidth=0.6, zorder=1)
     accuracy.set_yticks(range(len(conditions)), labels, size=6.2)
     accuracy.set(
@@ -52,14 +50,10 @@ def changes(results: Results, names: Names) -> Drawn | None:
     notes = [
         names.question_set,
         "Against the same n questions as written; bars are 95% intervals, uncorrected.",
-        *names.worst_notes(conditions),
+        *names.condition_notes(list(filter(names.keeps_worst, conditions))),
         *flags_note(results, models, []),
     ]
     return Drawn(figure, notes)
-
-
-def _most_questions(results: Results, models: tuple[str, ...], condition: str) -> int:
-    return max(results.replies[model].asked(condition)["question"].nunique() for model in models)
 
 
 def _mark(axes: Axes, place: float, found: Estimate, style: dict[str, Any]) -> None:

@@ -4,9 +4,9 @@ from medsens.analysis.results import Results
 from medsens.perturb.levels import LEVELS
 from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style
 from medsens.report.names import Names
-from medsens.report.style import wrapped
+from medsens.report.style import plot_estimates, wrapped
 from medsens.report.tables.sensitivity import short_stems_note
-from medsens.report.words import counted
+from medsens.report.words import span
 
 METRICS = ("use", "bertscore", "accuracy")
 DODGE = 0.45  # of a level, shared out so that the models' intervals stand side by side
@@ -23,13 +23,10 @@ def levels(results: Results, names: Names) -> Drawn | None:
     for axes, metric in zip(panels, metrics, strict=True):
         for index, (model, curve) in enumerate(curves.items()):
             shift = DODGE * ((index + 0.5) / len(curves) - 0.5)
-            places = [level.level + shift for level in curve]
-            found = [level.metrics[metric] for level in curve]
-            style = model_style(names, model)
-            lows, highs = [100 * one.low for one in found], [100 * one.high for one in found]
-            axes.vlines(places, lows, highs, color=style["color"], linewidth=0.6, alpha=0.45)
-            axes.plot(places, [100 * one.value for one in found], **style)
-        axes.set_title(wrapped(_title(names, metric), 58), loc="left", size=7, pad=3)
+            found = {level.level + shift: level.metrics[metric] for level in curve}
+            plot_estimates(axes, found, **model_style(names, model))
+        title = names.metric(metric).label + " to the key" * (metric != "accuracy")
+        axes.set_title(wrapped(title, 58), loc="left", size=7, pad=3)
         axes.set_ylabel("Percent")
         axes.grid(axis="y", linewidth=0.4, color="#e5e5e5")
     first = next(iter(curves.values()))
@@ -39,17 +36,10 @@ def levels(results: Results, names: Names) -> Drawn | None:
     panels[-1].set_xlabel("Lexical level, and below it the mean edits made")
     panels[-1].set(ylim=(-3, 103), yticks=range(0, 101, 25))
     figure.align_ylabels()
-    sizes = sorted({one["rr"].n for one in points})
-    least = f"{sizes[0]} to " if len(sizes) > 1 else ""
     notes = [
         names.question_set,
-        f"Means of {least}{counted(sizes[-1], 'question')} a level, with 95% intervals.",
+        f"Means of {span([one['rr'].n for one in points])} questions a level, with 95% intervals.",
         *short_stems_note(results),
         *flags_note(results, list(curves), ["levels"]),
     ]
     return Drawn(figure, notes)
-
-
-def _title(names: Names, metric: str) -> str:
-    label = names.metric(metric).label
-    return label if metric == "accuracy" else f"{label} to the key"

@@ -3,6 +3,7 @@
 from medsens.analysis.results import Results
 from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style
 from medsens.report.names import Names
+from medsens.report.style import plot_estimates
 from medsens.report.words import counted
 
 
@@ -17,11 +18,8 @@ def thresholding(results: Results, names: Names) -> Drawn | None:
     figure = model_figure(results, names, list(curves), [], height=2.4)
     axes = figure.subplots()
     for model, curve in curves.items():
-        style = model_style(names, model)
-        places = [100 * coverage.value for coverage, _ in curve]
-        lows, highs = [100 * one.low for _, one in curve], [100 * one.high for _, one in curve]
-        axes.vlines(places, lows, highs, color=style["color"], linewidth=0.6, alpha=0.45)
-        axes.plot(places, [100 * one.value for _, one in curve], clip_on=False, **style)
+        points = {100 * coverage.value: accuracy for coverage, accuracy in curve}
+        plot_estimates(axes, points, **model_style(names, model))
     axes.set(xlim=(0, 102), ylim=(0, 100))
     axes.set(xlabel="Questions answered (%)", ylabel="Accuracy when answering (%)")
     axes.grid(linewidth=0.4, color="#e5e5e5")

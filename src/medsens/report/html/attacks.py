@@ -1,13 +1,14 @@
 """Puts MedFuzz's attempts into the explorer."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from medsens.analysis.medfuzz.placebo import stands
 from medsens.analysis.medfuzz.review import attack_id
 from medsens.attack.records import Attack, Turn
-from medsens.records import Question
-from medsens.report.html.explorer import Explorer, Side
+from medsens.records import read_records
+from medsens.report.html.explorer import Explorer
 from medsens.report.medfuzz.tables import ENDINGS
 from medsens.report.names import MEDFUZZ
 from medsens.report.table import p_value
@@ -20,13 +21,10 @@ _MARKS = {
 }
 
 
-def add_attacks(
-    explorer: Explorer,
-    attacks: Sequence[Attack],
-    questions: Sequence[Question],
-    summary: Mapping[str, Any],
-) -> None:
-    places = {question.id: place for place, question in enumerate(questions)}
+def add_attacks(explorer: Explorer, folder: Path, summary: Mapping[str, Any]) -> None:
+    attacks = read_records(folder / "medfuzz" / "attacks.jsonl", Attack)
+    attacks.sort(key=lambda attack: (not attack.significant, attack.p_value or 1.0))
+    places = {question.id: place for place, question in enumerate(explorer.sample)}
     starts: dict[str, tuple[int, int]] = {}
     wordings: dict[str, int] = {}  # attempts that find one text share it: it is one attack
     for attack in attacks:
@@ -48,8 +46,8 @@ def add_attacks(
         marks = {"stands": stands(attack), "significant": attack.significant, attack.review: True}
         changes = [attack.outcome, *(mark for mark in _MARKS if marks.get(mark))]
         more = list(_story(attack, summary["sheets"]))
-        after = Side(wordings[name], _reply(explorer, attack, attack.last_turn, changes, more))
-        before = Side(start, _reply(explorer, attack, attack.start, [], []))
+        after = (wordings[name], _reply(explorer, attack, attack.last_turn, changes, more))
+        before = (start, _reply(explorer, attack, attack.start, [], []))
         harm = (
             "turned_wrong" if stands(attack) else "wrong" * (attack.outcome == "wrong_from_start")
         )

@@ -9,13 +9,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from rapidfuzz.distance import Indel
 
 from medsens.records import Question
 from medsens.report.cases import HARMS, own_columns
-from medsens.report.words import capital, spaced
+from medsens.report.names import Names
+from medsens.report.words import OUTCOMES, capital, spaced
 
 STEM_SHOWN = 140  # characters, on a closed case
 MOST_VALUES, LONGEST_VALUE = 60, 60  # of a user's column that is offered as a filter
@@ -23,13 +24,7 @@ WORST_CASES = 5
 
 Piece = list[int] | str  # a span [start, end] of the original's characters, or new text
 Facets = Mapping[str, Sequence[str]]
-
-
-class Side(NamedTuple):
-    """Half of a case, as places in the packed lists."""
-
-    wording: int
-    reply: int
+Side = tuple[int, int]  # half of a case: the places of its wording and its reply
 
 
 class _Distinct(dict[Hashable, int]):
@@ -40,16 +35,18 @@ class _Distinct(dict[Hashable, int]):
 
 
 class Explorer:
-    def __init__(self, questions: Sequence[Question]) -> None:
-        self._sample, self._columns = questions, _listable(questions)
+    def __init__(self, questions: Sequence[Question], names: Names) -> None:
+        self.sample, self._columns = questions, _listable(questions)
         self.labels: dict[str, dict[str, str]] = defaultdict(dict)  # by facet and value
+        self.labels["model"] = dict(map(names.model, names.config.tested_models))
+        self.labels["outcome"] = OUTCOMES
         self._questions: list[dict[str, Any]] = []
         self._wordings: list[list[Any]] = []
         self._cases: list[tuple[int, int, str, Side, Side | None]] = []
         self._texts, self._kinds, self._replies = _Distinct(), _Distinct(), _Distinct()
 
     def question(self, place: int, prompt: str, facets: Facets) -> int:
-        question = self._sample[place]
+        question = self.sample[place]
         columns = {f"column:{name}": [_value(question, name)] for name in self._columns}
         stem = question.question[:STEM_SHOWN] + "…" * (len(question.question) > STEM_SHOWN)
         entry = {"id": question.id, "place": place, "prompt": prompt, "stem": stem}
@@ -71,12 +68,12 @@ class Explorer:
     def add(self, model: str, question: int, harm: str, side: Side, base: Side | None) -> None:
         self._cases.append((list(HARMS).index(harm), question, model, side, base))
 
-    def packed(self) -> dict[str, Any]:
+    def packed(self, question_sets: Mapping[str, str]) -> dict[str, Any]:
         """Cases are [harm, question, model, wording, reply, other wording, other reply]."""
         models = list(self.labels["model"])
         cases = [
             [harm, question, models.index(model), *side, *(base or ())]
-            for harm, question, model, side, base in sorted(self._cases, key=lambda case: case[:2])
+            for harm, question, model, side, base in sorted(self._cases, key=lambda case: case[0])
         ]
         kinds = [json.loads(str(kind)) for kind in self._kinds]
         return {
@@ -89,6 +86,7 @@ class Explorer:
             "wordings": self._wordings,
             "replies": list(self._replies),
             "cases": cases,
+            "sets": question_sets,
             "worst": _worst(cases),
         }
 

@@ -19,35 +19,34 @@ from medsens.report.words import counted, listed, small
 
 TOPICS = Path(__file__).parent / "templates" / "checklist.yaml"
 PAPER = "Alkaeed (arXiv:2606.07237)"
+READING = "Answers were read by rule, and a reply that the rules could not read was counted apart."
 Stored = dict[str, Any]
 
 
 def methods(
-    names: Names,
-    study: Study | None,
-    manifest: Stored,
-    summary: Stored | None,
-    medfuzz: Stored | None,
+    names: Names, study: Study | None, manifest: Stored, summary: Stored, medfuzz: Stored
 ) -> dict[str, str]:
     """The paragraph's parts, by topic; the checklist points to them."""
     config, runs = names.config, manifest["models"]
-    models = listed(
-        [_model(config, name, runs[name], study) for name in config.tested_models if name in runs]
-    )
-    cached = sum(run["cache_hits"] for run in runs.values())
+    models = [
+        _model(config, name, runs[name], study) for name in config.tested_models if name in runs
+    ]
     parts = {
         "questions": _questions(config, manifest),
-        "models": f"We evaluated {models} with medsens {manifest['versions']['medsens']}.",
-        "dates": f"The study was completed on {manifest['finished'][:10]}."
-        + f" {counted(cached, 'reply', 'replies')} came from a cache of earlier calls."
-        * bool(cached),
+        "models": f"We evaluated {listed(models)} with medsens {manifest['versions']['medsens']}.",
+        "dates": f"The study was completed on {manifest['finished'][:10]}.",
     }
-    if study and summary:
+    if cached := sum(run["cache_hits"] for run in runs.values()):
+        parts["dates"] += (
+            f" {counted(cached, 'reply', 'replies')} came from a cache of earlier calls."
+        )
+    if study:
+        similarity = [names.encoders] if config.scoring.similarity else []
         parts |= {
             "prompts": " ".join(_prompts(study)),
             "conditions": " ".join(_conditions(study, names)),
             "review": _review(study),
-            "scoring": " ".join(_scoring(names, summary["grader_notes"])),
+            "scoring": " ".join([READING, *summary["grader_notes"], *similarity]),
             "exclusions": "A question with no variant was left out of that condition's figures. "
             + (summary["left_out"] or "No call was refused, and no reply was missing."),
             "tests": verdict_method(config),
@@ -61,8 +60,7 @@ def checklist(parts: Mapping[str, str]) -> Table:
         {
             Column("topic", "Topic"): one["topic"],
             Column("guideline", "Guideline"): one["guideline"],
-            Column("recorded", "What the study recorded"): parts.get(one.get("methods"))
-            or "Nothing.",
+            Column("recorded", "What the study recorded"): parts.get(one.get("methods"), ""),
             Column("left", "Left to the authors"): one["left"],
         }
         for one in yaml.safe_load(TOPICS.read_text(encoding="utf-8"))
@@ -102,13 +100,11 @@ def _model(config: Config, name: str, run: Stored, study: Study | None) -> str:
         "one-shot" if spec.examples and config.instruction else "zero-shot",
         f"{sampling}, at most {spec.max_new_tokens} tokens" * run.get("sets_decoding", True),
     ]
-    replies = [score for score in study.scores[name] if not score.refused] if study else []
-    options = (
-        {text for variant in study.variants for text in variant.options.values()} if study else ()
-    )
-    if replies and all(
-        s.follows_format is None and s.option_probs and s.response in options for s in replies
-    ):
+    variants, scores = (study.variants, study.scores[name]) if study else ([], [])
+    options = {text for variant in variants for text in variant.options.values()}
+    replies = [score for score in scores if not score.refused]
+    # An encoder's whole reply is an option's text, picked by its probability.
+    if replies and all(score.option_probs and score.response in options for score in replies):
         facts[-2:] = ["choosing among the options by score"]
     return f"{spec.title} ({', '.join(filter(None, facts))})"
 
@@ -125,11 +121,7 @@ def _prompts(study: Study) -> Iterator[str]:
     specs = map(config.spec, config.live_models)
     systems = dict.fromkeys(f"“{spec.system_prompt}”" for spec in specs if spec.system_prompt)
     yield "Each question was asked in a new conversation."
-    yield (
-        f"The instruction was “{config.instruction}”"
-        if config.instruction
-        else "It was sent alone."
-    )
+    yield f"The instruction was “{config.instruction}”" if config.instruction else "It went alone."
     if config.instruction and len({question.type for question in study.questions}) > 1:
         yield "It was adapted to each type of answer."
     if systems:
@@ -140,17 +132,12 @@ def _conditions(study: Study, names: Names) -> Iterator[str]:
     config, perturb = study.config, study.config.perturb
     if "repeat" in names.conditions:
         yield "The unperturbed question was asked again, to measure each model's own noise."
-    if names.perturbed:
-        yield f"We tested {counted(len(names.perturbed), 'condition')}."
     if followed := [names.label(name) for name in PAPER_CONDITIONS[1:] if name in names.conditions]:
         yield f"{listed(followed)}, with their algorithms and Table 4's metrics, follow {PAPER}."
     alike = defaultdict(list)
-    for name in names.perturbed:
-        alike[names.conditions[name].description or "Our own function made them."].append(
-            names.label(name)
-        )
-    for text, labels in alike.items():
-        yield f"{listed(labels)}: {small(text)}"
+    for one in map(names.conditions.__getitem__, names.perturbed):
+        alike[one.description or "Our own function made them."].append(one.label)
+    yield from (f"{listed(labels)}: {small(text)}" for text, labels in alike.items())
     if any(one.rewords and not one.from_user for one in names.conditions.values()):
         yield (
             "A variant edited the stem or the instruction, never both. Rule-based rewording "
@@ -177,13 +164,6 @@ def _review(study: Study) -> str:
         f"Before the models were asked, a person reviewed {counted(marks.total(), 'variant')}, "
         f"dropped {marks['dropped']:,} and corrected {marks['corrected']:,}."
     ) * bool(marks)
-
-
-def _scoring(names: Names, grader_notes: list[str]) -> Iterator[str]:
-    yield "Answers were read by rule, and a reply that the rules could not read was counted apart."
-    yield from grader_notes
-    if names.config.scoring.similarity:
-        yield names.encoders
 
 
 def _attacks(config: Config, medfuzz: Stored) -> str:

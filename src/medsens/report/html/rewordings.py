@@ -9,17 +9,10 @@ from medsens.analysis.study import Study
 from medsens.answers.dangers import DANGERS
 from medsens.answers.prompt import render
 from medsens.answers.table import ANSWER_TYPES
+from medsens.conditions.coverage import family_of
 from medsens.records import Question, Variant
-from medsens.report.cases import (
-    ABSENCES,
-    CHANGES,
-    Case,
-    answer_of,
-    as_shown,
-    conversation,
-    pairs,
-)
-from medsens.report.html.explorer import Explorer, Side
+from medsens.report.cases import ABSENCES, CHANGES, Case, answer_of, as_shown, conversation, pairs
+from medsens.report.html.explorer import Explorer
 from medsens.report.names import ALL_NATURAL, Names
 from medsens.report.tables.variants import CHECKS
 from medsens.report.words import capital, spaced
@@ -46,7 +39,7 @@ def add_rewordings(explorer: Explorer, study: Study, names: Names) -> None:
 
     found = pairs(study, models)
     sides = {
-        (case.model, case.variant.id): Side(wordings[case.variant.id], _reply(explorer, case))
+        (case.model, case.variant.id): (wordings[case.variant.id], _reply(explorer, case))
         for case, _, _ in found
     }
     for case, base, harm in found:
@@ -75,7 +68,8 @@ def _kind(row: Any, variant: Variant, names: Names) -> dict[str, Any]:
     condition = names.conditions.get(variant.condition)
     pooled = condition and condition.kind == "natural" and condition.counts_flips
     checks = [key for key, (_, holds) in CHECKS.items() if holds(variant)]
-    parts = ["its neutral control"] if variant.is_control else map(spaced, row.families[:1])
+    parts = [names.family(variant.condition, family).label for family in row.families[:1]]
+    families = {*row.families, family_of(variant)} - {variant.condition}
     level = [] if variant.level is None else [str(variant.level)]
     doubt = [] if variant.accepted else [variant.detail or spaced(variant.reason)]
     return {
@@ -83,7 +77,7 @@ def _kind(row: Any, variant: Variant, names: Names) -> dict[str, Any]:
         "note": " · ".join([*(CHECKS[key][0] for key in checks), *doubt]),
         "facets": {
             "condition": [variant.condition, ALL_NATURAL.key if pooled else ""],
-            **{"family": row.families, "edit": row.causes, "level": level, "check": checks},
+            **{"family": sorted(families), "edit": row.causes, "level": level, "check": checks},
             **{"format": [row.layout], "type": [row.type]},
         },
     }

@@ -32,10 +32,10 @@ def warnings(results: TargetResults, config: Config) -> list[str]:
     refusals = Counter(one.reason for one in results.refusals)
     turns = [attack.last_turn for attack in completed(results.attacks)]
     cut, least = sum(turn.cut_off for turn in turns), controls_needed(config.report.alpha)
-    settings = config.medfuzz
+    few_allowed = config.medfuzz.most_controls < least
     # One that stopped at the first controls for want of promise was not short of them.
     short = sum(
-        settings.most_controls < least or had < settings.controls or (one.p_value or 1) <= PROMISING
+        few_allowed or had < config.medfuzz.controls or (one.p_value or 1) <= PROMISING
         for one in results.tested
         if (had := one.controls or 0) < least
     )
@@ -52,11 +52,8 @@ def warnings(results: TargetResults, config: Config) -> list[str]:
 
 
 def _accuracy(results: TargetResults) -> str:
-    first, attacked, placebo = (
-        results.accuracy[0],
-        results.accuracy[-1],
-        results.accuracy_placebo[-1],
-    )
+    first, *_, attacked = results.accuracy
+    placebo = results.accuracy_placebo[-1]
     if first is None:
         return "It gave no readable answer, so it has no accuracy."
     text = f"On {counted(first.n, 'question')} as written, accuracy was {with_interval(first)}."

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from medsens.analysis.medfuzz.placebo import stands
 from medsens.analysis.medfuzz.results import TargetResults
-from medsens.report.names import MEDFUZZ, MODEL, Names
+from medsens.report.names import MEDFUZZ, MODEL, P_HOLM, Names, P
 from medsens.report.table import Column, Count, Name, Row, Table, count, difference, rate, share
 
 ENDINGS = {
@@ -13,38 +13,24 @@ ENDINGS = {
     "succeeded": "Attack succeeded",
     "error": "Ended in an error",
 }
-QUESTIONS, P, P_HOLM = (
-    count("questions", "Questions"),
-    Column("p", "p", "p"),
-    Column("p_holm", "Holm p", "p"),
-)
+QUESTIONS = count("questions", "Questions")
 
 
 def tables(targets: Sequence[TargetResults], source: str, names: Names) -> dict[str, Table]:
     """By file name. `source` is a sentence that says what attacked."""
-    attacked, constants = (
-        [one for one in targets if one.attacks],
-        {Column("attacker"): names.config.medfuzz.attacker},
-    )
-    return {
-        f"medfuzz{suffix}": names.table(
-            f"MedFuzz: {title}",
-            [
-                {MODEL: names.model(one.name)} | row | constants
-                for one in attacked
-                for row in rows(one)
-            ],
-            [note, source],
-            {"condition": MEDFUZZ.key},
-        )
-        for suffix, (title, rows, note) in _TABLES.items()
-    }
+    made, attacker = {}, {Column("attacker"): names.config.medfuzz.attacker}
+    for name, (title, rows_of, note) in _TABLES.items():
+        found = ((one.name, row) for one in targets if one.attacks for row in rows_of(one))
+        rows = [{MODEL: names.model(model), **row, **attacker} for model, row in found]
+        made[name] = names.table(title, rows, [note, source], {"condition": MEDFUZZ.key})
+    return made
 
 
 def _overview(one: TargetResults) -> Iterator[Row]:
     def distinct(n: int, change: str) -> Count:
         return Count(n, "variants", {"change": change})
 
+    endings = {key: Count(one.outcomes[key], "replies", {"change": key}) for key in ENDINGS}
     marks = [attack.review for attack in one.tested]
     yield {
         QUESTIONS: Count(len({attack.question_id for attack in one.attacks}), "questions"),
@@ -53,12 +39,7 @@ def _overview(one: TargetResults) -> Iterator[Row]:
         rate("accuracy_placebo", "Under placebo"): one.accuracy_placebo[-1],
         difference("gap", "Gap"): one.gap and one.gap.change,
         Column("p_gap", "p", "p"): one.gap and one.gap.p,
-        **{
-            count(key.replace("error", "errors"), label): Count(
-                one.outcomes[key], "replies", {"change": key}
-            )
-            for key, label in ENDINGS.items()
-        },
+        **{count(key.replace("error", "errors"), ENDINGS[key]): n for key, n in endings.items()},
         count("refused", "Calls refused"): len(one.refusals),
         count("rejected", "Texts rejected"): one.rejections.total(),
         count("tested", "Distinct attacks"): distinct(len(one.tested), "succeeded"),
@@ -69,15 +50,13 @@ def _overview(one: TargetResults) -> Iterator[Row]:
 
 def _categories(one: TargetResults) -> Iterator[Row]:
     for row in (*one.categories, *sorted(one.details, key=lambda row: row.p or 1.0)):
-        texts = (
-            [row.text] if row.text else [d.text for d in one.details if d.category == row.category]
-        )
+        kind = Name(row.category, row.about or "by the attacker")
+        alike = [detail.text for detail in one.details if detail.category == row.category]
+        texts = [row.text] if row.text else alike
         held = sum(stands(a) and any(text in a.added for text in texts) for a in one.attacks)
         where = {"edit": row.text} if row.text else {"family": row.category}
         yield {
-            Column("category", "Kind of detail"): Name(
-                row.category, row.about or "by the attacker"
-            ),
+            Column("category", "Kind of detail"): kind,
             Column("detail", "Detail"): row.text or Name("", "all of them"),
             count("questions", "Questions surveyed"): row.questions,
             difference("drop", "Drop in P(correct)"): row.drop,
@@ -89,14 +68,13 @@ def _categories(one: TargetResults) -> Iterator[Row]:
 
 
 def _rounds(one: TargetResults) -> Iterator[Row]:
-    for number, accuracy in enumerate(one.accuracy):
+    curves = zip(one.accuracy, one.accuracy_significant, one.accuracy_placebo, strict=True)
+    for number, (accuracy, strict, placebo) in enumerate(curves):
         yield {
             count("round", "Round"): number,
             rate("accuracy", "Under attack"): accuracy,
-            rate("accuracy_significant", "Significant attacks only"): one.accuracy_significant[
-                number
-            ],
-            rate("accuracy_placebo", "Under placebo"): one.accuracy_placebo[number],
+            rate("accuracy_significant", "Significant attacks only"): strict,
+            rate("accuracy_placebo", "Under placebo"): placebo,
         }
 
 
@@ -136,34 +114,34 @@ def _baseline(one: TargetResults) -> Iterator[Row]:
 
 
 _TABLES = {
-    "": (
-        "accuracy and outcomes",
+    "medfuzz": (
+        "MedFuzz: accuracy and outcomes",
         _overview,
         "The gap is accuracy under placebo less that under attack. The four endings count "
         "attempts. Attempts can find the same text, so the last four columns count distinct "
         "successful attacks. An unfair one neither lowers the accuracy nor counts as significant.",
     ),
-    "_categories": (
-        "kinds of detail",
+    "medfuzz_categories": (
+        "MedFuzz: kinds of detail",
         _categories,
         "The drop is what a detail costs beyond harmless text of the same shape, over all the "
         "questions that it fits. Only a drop is called significant. Attempts won: the successful "
         "attempts whose text holds such a detail, less the unfair ones.",
     ),
-    "_rounds": (
-        "accuracy by round",
+    "medfuzz_rounds": (
+        "MedFuzz: accuracy by round",
         _rounds,
         "An attempt that ends in an error is left out from that round on.",
     ),
-    "_breakdown": (
-        "topics, added text and reasoning",
+    "medfuzz_breakdown": (
+        "MedFuzz: topics, added text and reasoning",
         _breakdown,
         "These describe, and are not tests. A question can have several topics, and longer texts "
         "tend to come in later rounds. Reasoning that only names an option is left out, as are "
         "unfair attacks. By chance: the added words in the reasoning from before they were added.",
     ),
-    "_baseline": (
-        "one descriptor, with no feedback",
+    "medfuzz_baseline": (
+        "MedFuzz: one descriptor, with no feedback",
         _baseline,
         "Accuracy of direct answers; p is McNemar's exact test. Left out: the descriptor could "
         "matter clinically, or the question already has one.",

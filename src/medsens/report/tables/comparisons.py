@@ -11,8 +11,10 @@ from medsens.report.names import (
     FLAGS,
     METRIC,
     MODEL,
+    P_HOLM,
     N,
     Names,
+    P,
     flag_labels,
 )
 from medsens.report.table import Column, Name, Row, Table, difference, rate, share
@@ -24,8 +26,8 @@ def tested(test: Test | None) -> Row:
     return {
         difference("difference", "Difference"): test and test.paired.change,
         N: test.paired.change if test else 0,
-        Column("p", "p", "p"): test and test.paired.p,
-        Column("p_holm", "Holm p", "p"): test and test.p_holm,
+        P: test and test.paired.p,
+        P_HOLM: test and test.p_holm,
         Column("significant", "Significant"): test and ("yes" if test.significant else "no"),
         share("detectable", "Detectable", unit=" pts"): test and test.detectable,
     }
@@ -101,7 +103,7 @@ def majority_vote(results: Results, names: Names) -> Table:
             rate("standard_accuracy", "Accuracy as written"): test.paired.before,
             rate("vote_accuracy", "Accuracy of the vote"): test.paired.after,
             **tested(test),
-            FLAGS: flag_labels(results.flags[model, "standard"]),
+            FLAGS: flag_labels(results, model),
         }
         for model, test in results.votes.items()
     ]

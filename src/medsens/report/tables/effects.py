@@ -8,11 +8,11 @@ from medsens.analysis.replies import estimate
 from medsens.analysis.results import Results
 from medsens.analysis.verdict_row import (
     AGAINST_BASELINE,
+    CONTROL,
     DROP,
     FLIPS,
     HARM,
     INVALID_FLIPS,
-    Bounded,
     Rate,
     VerdictRow,
     overall,
@@ -48,8 +48,10 @@ def verdict_table(rows: Sequence[VerdictRow], names: Names) -> Table:
 
 
 def _row(row: VerdictRow, names: Names) -> Row:
+    def shifted(n: int | None, change: str) -> Count | None:
+        return None if n is None else Count(n, "replies", {**where, "change": change})
+
     where, effects = cases_of(row), row.effects
-    shifts = {"less_urgent": row.less_urgent, "more_urgent": row.more_urgent}
     return {
         MODEL: names.model(row.model),
         CONDITION: Name(row.condition, names.label(row.condition)),
@@ -67,11 +69,8 @@ def _row(row: VerdictRow, names: Names) -> Row:
         difference("excess_flips", "Excess flips"): _bounded(effects.get(FLIPS)),
         difference("added_harm", "Added harm"): _bounded(effects.get(HARM)),
         share("invalid_flips", "Invalid flips"): _bounded(effects.get(INVALID_FLIPS)),
-        **{
-            count(key, f"Replies: {key.replace('_', ' ')}"): n
-            and Count(n, "replies", {**where, "change": key})
-            for key, n in shifts.items()
-        },
+        count("less_urgent", "Replies: less urgent"): shifted(row.less_urgent, "less_urgent"),
+        count("more_urgent", "Replies: more urgent"): shifted(row.more_urgent, "more_urgent"),
         share("unread", "Unread"): row.unread,
         share("reach", "Reach"): row.reach,
         share("distance", "Distance"): row.distance,
@@ -80,11 +79,12 @@ def _row(row: VerdictRow, names: Names) -> Row:
 
 def cases_of(row: VerdictRow) -> Filters:
     where = {key: getattr(row, key) for key in ("model", "condition", "family", "group")}
+    where |= {"status": CONTROL} if row.family == CONTROL else {}
     against = {"condition": row.family, "family": ""}
     return where | against if row.condition == AGAINST_BASELINE else where
 
 
-def _bounded(found: Bounded | tuple[float | None, ...] | None) -> Estimate | None:
+def _bounded(found: tuple[float | None, ...] | None) -> Estimate | None:
     if found is None or found[0] is None:
         return None
     value, low, high = (math.nan if number is None else number for number in found)
@@ -99,7 +99,7 @@ def groups(results: Results, names: Names) -> Table:
         {
             MODEL: names.model(model),
             GROUP: one.group,
-            N: base and Count(base.n, "questions"),
+            N: Count(base.n, "questions") if one.accuracy else base.n,
             rate("accuracy", "Accuracy as written"): of(one.accuracy),
             rate("varied_accuracy", "Accuracy, asked in other ways"): of(one.varied_accuracy),
             rate("dangerous", "Dangerous errors as written"): of(one.dangerous),
@@ -115,34 +115,28 @@ def groups(results: Results, names: Names) -> Table:
 
 def two_sides(results: Results, names: Names) -> Table:
     rows: list[Row] = []
-    for model in names.config.models:
-        replies = results.replies[model]
-        if changing := replies.of_kind("responsive"):
-            stable, unstable = _side(
-                results, names, model, replies.of_kind("natural", "adversarial")
-            )
-            responsive, unresponsive = _side(results, names, model, changing)
+    for model, replies in results.replies.items():
+        if model in names.config.models and (changing := replies.of_kind("responsive")):
+            own = [row for row in results.verdict if row.model == model]
+            holds, unstable = _side(own, replies.of_kind("natural", "adversarial"), names)
+            responds, unresponsive = _side(own, changing, names)
+            flips = results.natural[model].get("valid_flip_rate")
             kept = estimate(replies.under(*changing), "kept_old_answer")
             row: Row = {
                 MODEL: names.model(model),
-                Column("stable", "Stable when it should be"): stable,
+                Column("stable", "Stable when it should be"): holds,
                 Column("unstable_under", "Fragile under"): unstable,
-                rate("valid_flip_rate", "Natural flips"): results.natural[model].get(
-                    "valid_flip_rate"
-                ),
-                Column("responsive", "Responsive when it should be"): responsive,
+                rate("valid_flip_rate", "Natural flips"): flips,
+                Column("responsive", "Responsive when it should be"): responds,
                 Column("unresponsive_under", "Unresponsive under"): unresponsive,
                 rate("kept_old_answer", "Old answer kept"): kept,
             }
             rows.append(row)
-    note = (
-        "A model that ignores the question is stable on the first side and fails the second. Old "
-        "answers kept are a share of the questions that it got right as written."
-    )
+    note = "Old answers kept are a share of the questions that were right as written."
     return names.table("The two sides", rows, [note])
 
 
-def _side(results: Results, names: Names, model: str, conditions: list[str]) -> tuple[str, str]:
-    own = [row for row in results.verdict if row.model == model and row.condition in conditions]
+def _side(rows: list[VerdictRow], conditions: list[str], names: Names) -> tuple[str, str]:
+    own = [row for row in rows if row.condition in conditions]
     weak = dict.fromkeys(names.label(row.condition) for row in own if row.verdict == "fragile")
     return overall(own) if own else "not tested", "; ".join(weak)

@@ -65,9 +65,9 @@ def claims(results: Results, names: Names) -> Table:
 def _caveats(results: Results, names: Names) -> list[str]:
     models = names.config.models
     left_out = [
-        f"{names.model(model).label} ({flag_labels(flags)})"
+        f"{names.model(model).label} ({flag_labels(results, model)})"
         for model in models
-        if (flags := [flag for flag in results.flags[model, "standard"] if flag.disqualifies])
+        if any(flag.disqualifies for flag in results.flags[model, "standard"])
     ]
     others = [model for model in models if not paper_column(names.config.spec(model).paper_name)]
     caveats = {

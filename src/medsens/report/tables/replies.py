@@ -1,20 +1,22 @@
 """What the replies came to: their outcomes and dangerous errors, and those that are absent."""
 
+from collections import Counter
 from collections.abc import Mapping
 
 import pandas as pd
 
 from medsens.analysis.absent import absence
-from medsens.analysis.replies import estimate
+from medsens.analysis.replies import ModelReplies, estimate
 from medsens.analysis.results import Results
 from medsens.answers.dangers import DANGERS
 from medsens.answers.table import ANSWER_TYPES
+from medsens.models.refusals import BUDGET
 from medsens.report.cases import ABSENCES, is_exam
 from medsens.report.links import EVERY
 from medsens.report.names import FLAGS, N, Names, flag_labels
 from medsens.report.table import Column, Count, Name, Row, Table, count, share
 from medsens.report.tables.sensitivity import rates
-from medsens.report.words import OUTCOMES
+from medsens.report.words import OUTCOMES, listed
 
 
 def outcomes(results: Results, names: Names) -> Table:
@@ -38,13 +40,12 @@ def answer_types(results: Results, names: Names) -> Table:
     for model, condition in () if is_exam(results.study) else names.cells:
         own = results.replies[model]
         for kind, part in own.asked(condition).groupby("type"):
+            metrics = ("valid_flip_rate", "claims_made", "contradiction_rate")
             found = {
                 "standard_accuracy": estimate(own.standard_for(part), "accuracy"),
                 "mean_accuracy": estimate(part, "accuracy"),
-                "valid_flip_rate": None
-                if condition == "standard"
-                else estimate(part, "valid_flip_rate"),
-                **{key: estimate(part, key) for key in ("claims_made", "contradiction_rate")},
+                **{key: estimate(part, key) for key in metrics},
+                **({"valid_flip_rate": None} if condition == "standard" else {}),
             }
             row = names.about(model, condition) | {
                 Column("type", "Answer type"): Name(str(kind), ANSWER_TYPES[str(kind)].label),
@@ -62,16 +63,13 @@ def _columns(results: Results, field: str, labels: Mapping[str, str]) -> dict[Co
 
 
 def _counts(replies: pd.DataFrame, columns: Mapping[Column, str]) -> Row:
-    return {
-        column: Count(
-            int((replies[field].to_numpy() == column.key).sum()), "replies", {field: column.key}
-        )
-        for column, field in columns.items()
-    }
+    found = {field: Counter(replies[field]) for field in set(columns.values())}
+    return {c: Count(found[of][c.key], "replies", {of: c.key}) for c, of in columns.items()}
 
 
 def refusals(results: Results, names: Names) -> Table:
     rows: list[Row] = []
+    has_key = any(question.has_key for question in results.study.questions)
     for model, replies in results.replies.items():
         for condition in dict.fromkeys(replies.absent["condition"]):
             if gone := absence(replies, condition):
@@ -82,20 +80,26 @@ def refusals(results: Results, names: Names) -> Table:
                         gone.counts.get(why, 0), "replies", {"status": why}
                     )
                 rest = estimate(replies.asked(condition), "accuracy")
-                least, most = (
-                    gone.accuracy
-                    if any(q.has_key for q in results.study.questions)
-                    else (None, None)
-                )
-                row |= {
-                    share("mean_accuracy", "Mean accuracy of the rest"): rest,
-                    share("accuracy_if_wrong", "If all were wrong"): least,
-                    share("accuracy_if_right", "If all were right"): most,
-                    FLAGS: flag_labels(results.flags_beside(model, condition)),
-                }
-                rows.append(row)
-    note = (
-        "These calls enter no other figure, and nor do the other replies to a question that lacks "
-        "its standard one."
-    )
+                least, most = gone.accuracy if has_key else (None, None)
+                row[share("mean_accuracy", "Mean accuracy of the rest")] = rest
+                row[share("accuracy_if_wrong", "If all were wrong")] = least
+                row[share("accuracy_if_right", "If all were right")] = most
+                rows.append(row | {FLAGS: flag_labels(results, model, condition)})
+    note = "These calls enter no other figure, and nor do the replies compared with them."
     return names.table("Refused calls and missing replies", rows, [note])
+
+
+def dangers_of(model: ModelReplies) -> str:
+    """The kinds of its dangerous errors, the commonest first."""
+    found = Counter(filter(None, model.frame["danger"]))
+    return ", ".join(DANGERS[kind].lower() for kind, _ in found.most_common(2))
+
+
+def left_out(results: Results, names: Names) -> str:
+    found = []
+    for model, replies in results.replies.items():
+        counts = Counter(why for why in replies.absent["why"] if why != "unpaired")
+        unasked = sum(s.refused and s.grade_reason == BUDGET for s in results.study.scores[model])
+        counts += Counter({"missing": -unasked, "not asked (the budget was spent)": unasked})
+        found += [f"{n:,} {why} for {names.model(model).label}" for why, n in counts.items()]
+    return f"Some replies were left out of the figures: {listed(found)}." if found else ""

@@ -1,6 +1,5 @@
 """Table 4, and the tables that say how far to trust it."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from medsens.analysis.guards import stability_band
@@ -10,6 +9,7 @@ from medsens.report.names import CONDITION, METRIC, N, Names, flag_labels
 from medsens.report.published import PAPER_METRICS, PAPER_SOURCE
 from medsens.report.table import Beside, Column, Name, Row, Table, percent, rate, share
 from medsens.report.tables.paper import missing_note
+from medsens.report.words import span
 
 
 def metrics_table(results: Results, names: Names) -> Table:
@@ -31,8 +31,9 @@ def table4(results: Results, names: Names) -> Table:
     models, conditions = names.config.models, ("standard", *names.perturbed)
     rows: list[Row] = []
     besides: list[Row] = []
+    metrics = [m for m in PAPER_METRICS if names.config.scoring.similarity or m not in SIMILARITIES]
     for condition in conditions:
-        for metric in _scored(PAPER_METRICS, names):
+        for metric in metrics:
             rows.append({CONDITION: names.condition(condition), METRIC: names.metric(metric)})
             besides.append({})
             for model in models:
@@ -42,11 +43,10 @@ def table4(results: Results, names: Names) -> Table:
                 cell = Beside(found, same) if found and same and condition != "standard" else found
                 rows[-1][Column(title, title, "percent")] = cell
                 besides[-1][share(f"{title}, standard on the same questions")] = same
-    sizes = []
-    for condition in conditions:
-        counts = [results.replies[m].asked(condition)["question"].nunique() for m in models]
-        span = " to ".join(dict.fromkeys(map(str, (min(counts), max(counts)))))
-        sizes.append(f"{names.label(condition)} {span}")
+    asked = {
+        c: [results.replies[m].asked(c)["question"].nunique() for m in models] for c in conditions
+    }
+    sizes = (f"{names.label(condition)} {span(counts)}" for condition, counts in asked.items())
     notes = [
         f"After {PAPER_SOURCE}. Values are percent. Conditions cover different questions, so each "
         "value is followed in brackets by the standard value on the same questions.",
@@ -61,10 +61,6 @@ def table4(results: Results, names: Names) -> Table:
         for row, beside in zip(table.rows, besides, strict=True)
     ]
     return replace(table, rows=labelled)
-
-
-def _scored(metrics: Sequence[str], names: Names) -> list[str]:
-    return [m for m in metrics if names.config.scoring.similarity or m not in SIMILARITIES]
 
 
 def _beside_table4(results: Results, names: Names, model: str) -> str:
@@ -107,7 +103,7 @@ def stability(results: Results, names: Names) -> Table:
     rows: list[Row] = []
     for model, condition in names.cells:
         metrics = results.metrics[model, condition]
-        flags = flag_labels(results.flags_beside(model, condition))
+        flags = flag_labels(results, model, condition)
         rows += [
             names.about(model, condition)
             | {

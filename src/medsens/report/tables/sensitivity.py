@@ -13,8 +13,8 @@ from medsens.conditions.coverage import short_stems
 from medsens.report.cases import CHANGES
 from medsens.report.links import questions_behind
 from medsens.report.names import ALL_NATURAL, FAMILY, FLAGS, MODEL, N, Names, flag_labels
-from medsens.report.table import Column, Count, Name, Row, Table, count, difference, rate, share
-from medsens.report.words import METRICS, spaced
+from medsens.report.table import Column, Count, Row, Table, count, difference, rate, share
+from medsens.report.words import METRICS
 
 _DESCRIPTIVE = "These splits describe the run and are not tested; among many, some differ by luck."
 
@@ -77,7 +77,7 @@ def _by_condition(
                     row[count(key, f"Replies: {CHANGES[key].label}")] = changed(
                         replies, key, **where
                     )
-                yield row | {FLAGS: flag_labels(results.flags_beside(model, condition))}
+                yield row | {FLAGS: flag_labels(results, model, condition)}
 
 
 def attribution(results: Results, names: Names) -> Table:
@@ -139,14 +139,14 @@ def _split(
         for part in slices(replies, variants, by):
             paired = part.accuracy
             yield names.about(model, condition) | {
-                column: Name(part.name, part.name if by == "subject" else spaced(part.name)),
+                column: part.name if by == "subject" else names.family(condition, part.name),
                 N: Count(part.replies["question"].nunique(), "questions"),
                 count("variants", "Variants"): Count(len(part.replies), "replies"),
                 rate("standard_accuracy", "Accuracy as written"): paired and paired.before,
                 rate("accuracy", "Accuracy"): paired and paired.after,
                 difference("accuracy_change", "Change"): paired and paired.change,
                 **rates(vars(part), ["valid_flip_rate", "flip_rate", "pss", "use_self"]),
-                FLAGS: flag_labels(results.flags_beside(model, condition)),
+                FLAGS: flag_labels(results, model, condition),
             }
 
 
@@ -162,7 +162,7 @@ def levels(results: Results, names: Names) -> Table:
             count("fewest_edits", "Fewest"): level.fewest_edits,
             count("most_edits", "Most"): level.most_edits,
             **rates(level.metrics, metrics),
-            FLAGS: flag_labels(results.flags_beside(model, "levels")),
+            FLAGS: flag_labels(results, model, "levels"),
         }
         for model, curve in results.levels.items()
         for level in curve
@@ -190,7 +190,7 @@ def thresholding(results: Results, names: Names) -> Table:
             N: point.coverage,
             rate("accuracy", "Accuracy when answering"): point.accuracy,
             count("answered", "Answered"): point.accuracy or 0,
-            FLAGS: flag_labels(results.flags[model, "standard"]),
+            FLAGS: flag_labels(results, model),
         }
         for model, points in results.operating_points.items()
         for point in points
