@@ -22,6 +22,7 @@ dependencies:
       - num2words==0.5.14
       - numpy==1.26.4
       - openpyxl==3.1.5
+      - packaging==25.0
       - pandas==2.3.3
       - Pint==0.25.3
       - platformdirs==4.16.0

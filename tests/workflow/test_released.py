@@ -1,7 +1,8 @@
-"""A study that release 0.1.0 stored goes on under today's code.
+"""Studies that the two earlier releases stored go on under today's code.
 
-released_study.tar.xz is the folder of that release's run on a mock server: its config, reply cache,
-results and review sheet. The lexicon, logs, figures and page are emptied, to keep it small.
+Each is the folder of a run on a mock server: its config, reply cache, results and review sheet. The
+figures and page are emptied, to keep it small. released_study.tar.xz is from f36ee96, with MedFuzz;
+released_ward.tar.xz is from a960a3d, with mixed answer types, verdict.json and an archive.
 """
 
 import json
@@ -17,6 +18,7 @@ from medsens import records
 from medsens.attack.records import Attempt
 
 STUDY = Path("results", "released")
+RETIRED = ("candidates.jsonl", "level_plans.jsonl", "lexicon.jsonl")  # as CHANGELOG.md says
 
 
 def fields_of(path):
@@ -78,9 +80,12 @@ def test_every_file_and_column_is_still_written(study):
     assert len(stored) > 90
     for path in stored:
         now = new / path.relative_to(old)
+        is_empty = path.parent.name == "tables" and not read_csv(path.with_suffix(".csv"))
+        if is_empty or path.parts[-2] in ("figures", "logs", "benchmarks") or path.name in RETIRED:
+            continue
         assert now.is_file(), now
-        # This study draws no curves, so it plans no levels.
-        assert fields_of(path) <= fields_of(now) or now.name == "level_plans.jsonl", now
+        moved = fields_of(new / "variants/coverage.csv") if now.name == "coverage.csv" else set()
+        assert fields_of(path) <= fields_of(now) | moved, now
     assert (new / "report.html").stat().st_size and (new / "figures/heatmap.png").stat().st_size
 
 
@@ -91,3 +96,22 @@ def test_its_review_sheet_is_kept_and_obeyed(study):
     unfair = {row["added_text"] for row in read_csv(sheet) if row["verdict"] == "unfair"}
     attacks = read_jsonl(new / "medfuzz" / "attacks.jsonl")
     assert unfair and unfair == {one["added"] for one in attacks if one["review"] == "unfair"}
+
+
+def test_a_later_study_opens_replays_and_runs_again_for_free(tmp_path):
+    with tarfile.open(Path(__file__).with_name("released_ward.tar.xz")) as stored:
+        stored.extractall(tmp_path, filter="data")
+    study = tmp_path / "results" / "ward"
+    assert "mock is inconclusive" in medsens(tmp_path, "verdict", status=4)
+    replayed = medsens(tmp_path, "replay", "ward.zip", "--into", "copy")
+    assert "tables/verdict.csv" in replayed.rpartition("as CHANGELOG.md explains")[2]
+    asked = {prompt["id"] for prompt in read_jsonl(study / "models/mock/prompts.jsonl")}
+    config = yaml.safe_load((tmp_path / "config.yaml").read_text())
+    with MockOpenAI(models=config["models"]) as server:
+        for entry in config["catalogue"].values():
+            entry["base_url"] = server.url
+        (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+        medsens(tmp_path, "run", "--cores", 2)
+    assert server.requests == []
+    # The same variants, so the reviewer's drop still holds.
+    assert {prompt["id"] for prompt in read_jsonl(study / "models/mock/prompts.jsonl")} == asked

@@ -6,6 +6,8 @@ import zlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from packaging.version import Version
+
 from medsens.analysis.baseline_files import earlier_scores, study_files
 from medsens.conditions.review import review_folder
 from medsens.config import Config
@@ -20,8 +22,8 @@ INDEX = "archive.json"
 MAX_UNPACKED_BYTES = 20 * 10**9
 # Settings that name a file which the analysis reads.
 _USERS_FILES = (("report", "cited"), ("grading", "labels"))
-# The tables that each release makes differently from the same scores.
-CORRECTED = {"0.2.0": ("verdict",)}
+# Each release that corrected how tables are made from scores, and the tables that it left alone.
+CORRECTIONS = {"0.2.0": {"metrics.csv", "tables/table4.csv"}}
 
 
 class Unpacked(NamedTuple):
@@ -86,12 +88,8 @@ def compare_tables(unpacked: Unpacked) -> str:
     """Says which tables were rebuilt alike. A difference that no correction explains raises."""
     rebuilt = table_digests(unpacked.study_dir)
     changed = [name for name, digest in unpacked.tables.items() if rebuilt.get(name) != digest]
-    since = [
-        tables
-        for release, tables in CORRECTED.items()
-        if _numbers(release) > _numbers(unpacked.release)
-    ]
-    if unexplained := [name for name in changed if not any(Path(name).stem in t for t in since)]:
+    since = [kept for one, kept in CORRECTIONS.items() if Version(one) > Version(unpacked.release)]
+    if unexplained := [name for name in changed if all(name in kept for kept in since)]:
         raise MedsensError(
             f"These tables differ from the archived study's: {', '.join(unexplained)}. No "
             "correction to medsens explains that, so they do not follow from the archive's scores."
@@ -100,13 +98,9 @@ def compare_tables(unpacked: Unpacked) -> str:
     if not changed:
         return f"All {same}"
     return (
-        f"{same} These were corrected after medsens {unpacked.release}, as CHANGELOG.md explains: "
-        f"{', '.join(changed)}."
+        f"{same} These were corrected, or dropped as empty, after medsens {unpacked.release}, "
+        f"as CHANGELOG.md explains: {', '.join(changed)}."
     )
-
-
-def _numbers(release: str) -> list[int]:
-    return [int(part) for part in release.split(".")[:3]]
 
 
 def unpack(path: Path, into: Path) -> Unpacked:
