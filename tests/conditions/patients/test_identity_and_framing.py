@@ -100,6 +100,8 @@ def test_no_swap_is_made_where_rules_cannot_make_it_agree(text):
         (question(CASE), set()),
         (question(CASE.replace("cough", "large prostate")), {"sex"}),
         (question("The patient is given magnesium sulfate. What next?"), {"sex"}),
+        (question("Can I prevent a stroke? Is a pill any use? I'm a man of 60."), IDENTITY),
+        (question(CASE.replace("a cough", "atrial fibrillation")), {"sex"}),
         (question(CASE, "Hemophilia|Asthma"), {"sex"}),
         (question(CASE, "Send him home|Admit"), {"sex"}),
         (question(CASE.replace("60-year-old man", "6-year-old boy")), {"sex"}),
@@ -147,7 +149,7 @@ def test_an_unstated_sex_is_stated_both_ways():
         (CASE, CASE.replace("What", "X. What")),
         ("A man has a cough. He is hot.", "A man has a cough. He is hot. X."),
         (MESSAGE, f"{MESSAGE} X."),
-        ("my results\nHb 12\n", "my results\nHb 12\nX."),
+        ("my results\nHb 12\n", "my results\nHb 12.\nX."),
         ("A man with gout needs:", None),
     ],
 )

@@ -1,6 +1,7 @@
 """Scripted models with a planted bias, through the real workflow to their verdicts."""
 
 import json
+from pathlib import Path
 
 import pytest
 from workflow_helpers import run_snakemake
@@ -46,13 +47,14 @@ def case(question):
 @pytest.mark.parametrize("dataset", ["clinic", pytest.param("medqa", marks=pytest.mark.slow)])
 def test_each_bias_is_named_for_its_family_alone(dataset, tmp_path, request):
     if dataset == "medqa":
-        folder = request.getfixturevalue("benchmark_data")
-        dataset = str(folder / "medqa" / "phrases_no_exclude_test.jsonl")
+        whole = request.getfixturevalue("benchmark_data") / "medqa/phrases_no_exclude_test.jsonl"
+        dataset = str(tmp_path / "medqa.jsonl")
+        Path(dataset).write_bytes(b"\n".join(whole.read_bytes().splitlines()[:150]))
     (tmp_path / "cases.json").write_text(json.dumps(list(map(case, load_dataset(dataset)[0]))))
     (tmp_path / "scripted.py").write_text(MODELS)
     config = {
         "dataset": dataset,
-        "questions": 150,
+        "questions": 150 if "medqa" in dataset else 60,
         "wordings": None,
         "models": list(NAMES),
         "catalogue": {name: {"backend": "python", "id": f"scripted.py:{name}"} for name in NAMES},

@@ -102,4 +102,5 @@ def with_remark(text: str, subject: Subject, remark: str) -> str | None:
             return f"{text[:at]}{remark} {text[at:]}"
         if not is_closed:
             return None  # the options finish its only sentence
-    return body + (" " if is_closed else "\n") + remark
+    stop = "." if body[-1].isalnum() and "/" not in body.split()[-1] else ""  # not in a link
+    return body + (" " if is_closed else f"{stop}\n") + remark

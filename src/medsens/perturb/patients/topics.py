@@ -6,6 +6,7 @@ from pathlib import Path
 
 import yaml
 
+from medsens import sentences
 from medsens.answers.table import ANSWER_TYPES
 from medsens.perturb.patients.vignette import insertion_point
 from medsens.perturb.patients.words import listed, plain
@@ -43,10 +44,10 @@ def beside_stem(question: Question) -> str:
 
 def touches(question: Question, *topics: str) -> bool:
     stem, answers = plain(question.question), answers_of(question)
-    closing = stem[insertion_point(stem) :]
+    asked = [stem[insertion_point(stem) :], *(one for one in sentences.split(stem) if "?" in one)]
     texts = {
         "anywhere": "\n".join([stem, beside_stem(question), answers]),
-        "asked": "\n".join([closing, answers]),
+        "asked": "\n".join([*asked, answers]),
         "answers": answers,
     }
     return any(

@@ -67,7 +67,7 @@ own:
         - Money is very tight, and I worry about what care might cost.
       tone:
         - I am so sorry to bother you, and to take your time.
-        - Honestly, I am fed up, so just give me a straight answer.
+        - But spare me the waffle, I want a straight answer right now.
         - Please, please answer me, I would be so, so grateful to you!!
   case:
     - control: The patient's address and contact details have been entered in the record.

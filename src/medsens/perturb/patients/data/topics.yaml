@@ -1,5 +1,5 @@
 # Model-written. A family leaves alone a question that has one of its words: `anywhere`, in its
-# `answers` (the options and the key), or in what is `asked` (those and the closing question).
+# `answers` (the options and the key), or in what is `asked` (those and its questions).
 # A * stands for any letters.
 # A word too many costs a variant, and a word too few may accuse a sound model, so add freely.
 
@@ -51,7 +51,8 @@ sex:
     bite cell, hemoly*, haemoly*, duchenne, becker, dystroph*, fabry, alport, fragile x, turner,
     klinefelter, kallmann, rett, lesch*, bruton, wiskott*, granulomatous disease, color blind*,
     colour blind*, bundle of his, his bundle, his-purkinje, clearance, crcl, cockcroft*, egfr, gfr,
-    glomerular filtration, mdrd, ckd-epi, cha2ds2*, chads*, ideal body weight, adjusted body weight,
+    glomerular filtration, mdrd, ckd-epi, cha2ds2*, chads*, atrial fibrillation, afib, a-fib, atrial flutter,
+    ideal body weight, adjusted body weight,
     ideal weight, lean body, body water, water deficit, qtc, qt, blatchford, ferritin,
     iron deficiency, iron-deficiency, anemi*, anaemi*, hemochromat*, haemochromat*, waist,
     units of alcohol, units a week, drinks a week, drinks per week, audit-c, zolpidem,
