@@ -9,9 +9,11 @@ from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.perturb.base import distinct
 from medsens.perturb.edits import Rewrite
+from medsens.perturb.registers.order import reorder
+from medsens.perturb.registers.shorthand import expand, shorten
 from medsens.records import Question, Variant, Verdict
 
-# The workflow reads the conditions at every start, so the rules wait for their use.
+# A study of frozen wordings loads no meaning check, so each is imported where it is used.
 if TYPE_CHECKING:
     from medsens.validate.base import MeaningCheck
 
@@ -47,8 +49,6 @@ class Shorthand(Register):
     def rewrites(
         self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
     ) -> list[Rewrite]:
-        from medsens.perturb.registers.shorthand import shorten
-
         return distinct([shorten(text, options)], text)
 
     def meaning(self) -> "MeaningCheck":
@@ -64,8 +64,6 @@ class Longhand(Shorthand):
     def rewrites(
         self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
     ) -> list[Rewrite]:
-        from medsens.perturb.registers.shorthand import expand
-
         return distinct([expand(text, options)], text)
 
 
@@ -76,8 +74,6 @@ class FindingOrder(Register):
     def rewrites(
         self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
     ) -> list[Rewrite]:
-        from medsens.perturb.registers.order import reorder
-
         return distinct((reorder(text, rng) for _ in range(tools.config.perturb.top_k)), text)
 
     def meaning(self) -> "MeaningCheck":

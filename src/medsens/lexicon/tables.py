@@ -63,7 +63,8 @@ def _rows(path: Path) -> list[Row]:
         return read_table(path)
     # Comments are blanked so that their commas do not count, and row numbers stay right.
     text = re.sub(r"(?m)^ *#.*", "", read_text(path)).replace("|", _BAR)
-    rows = parse_table("sep=\t\n" + text if "\t" in text else text, path)
+    tabbed = ["\t" in line for line in text.splitlines() if line.strip()]
+    rows = parse_table("sep=\t\n" + text if 2 * sum(tabbed) >= len(tabbed) > 0 else text, path)
     return [(number, [cell.replace(_BAR, "|") for cell in cells]) for number, cells in rows]
 
 

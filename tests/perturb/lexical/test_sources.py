@@ -206,3 +206,8 @@ def test_a_stored_lexicon_reads_back_unless_cut_short(tmp_path, lexicon):
     path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
     with pytest.raises(MedsensError, match="cut short"):
         Lexicon.read(path)
+
+
+def test_a_tab_in_a_cell_does_not_make_a_table_of_tabs(tmp_path):
+    text = "id,name,synonyms\nC1,tooth\tache,odontalgia\nC2,zorbia,quillia\n"
+    assert names(load(saved(tmp_path, text, "terms.csv")))[0] == ("tooth ache", "odontalgia")
