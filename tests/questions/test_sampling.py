@@ -93,3 +93,11 @@ def test_any_column_can_choose_the_questions():
     for where, message in [({"ward": 1}, "no column 'ward'"), ({"ward no": 7}, "ward no '7'")]:
         with pytest.raises(MedsensError, match=message):
             sample_questions(marked, "all", 0, SampleSettings(where=where))
+
+
+@pytest.mark.parametrize("values", [("A+", "A-"), ("<5", ">5"), ("-1", "1"), ("65+", "65")])
+def test_values_that_differ_in_a_sign_are_kept_apart(values):
+    marked = [q.model_copy(update={"extra": {"x": values[n % 2]}}) for n, q in enumerate(QUESTIONS)]
+    for value in values:
+        drawn = sample_questions(marked, "all", 0, SampleSettings(where={"x": value.lower()}))
+        assert {q.extra["x"] for q in drawn} == {value}

@@ -39,7 +39,7 @@ def accuracy(replies, condition):
     letters = {(v.question_id, v.condition): v.letters for v in made}
     gold, right = {q.id: q for q in BUNDLED}, []
     for reply in (reply for reply in replies if reply.condition == condition):
-        shown = gold[reply.question_id].model_copy(update={"options": reply.options})
+        shown = gold[reply.question_id].model_copy(update={"options": reply.asked.options})
         said = ANSWER_TYPES["choice"].read(reply.response, shown).answer
         said = letters.get((reply.question_id, condition), {}).get(said, said)
         right.append(said == shown.answer)
@@ -79,7 +79,7 @@ def test_accuracy_agrees_with_the_harness(task, metric, gained):
     theirs = json.loads(log("results_").read_text())["results"]
     replies = read(standard=log(f"{task}_standard"), reversed=log(f"{task}_reversed"))
     assert len(replies) == 12 and {reply.model for reply in replies} == {"org/scripted"}
-    assert all(reply.text.startswith("Quick one.") for reply in replies[6:])
+    assert all(reply.asked.question.startswith("Quick one.") for reply in replies[6:])
     for condition in ("standard", "reversed"):
         expected = theirs[f"{task}_{condition}"][metric] + gained
         assert accuracy(replies, condition) == pytest.approx(expected)
@@ -113,7 +113,9 @@ def test_a_log_without_options_is_free_text_and_a_filtered_call_is_no_reply():
     assert (bare["bundled-003"].response, bare["bundled-003"].finish_reason) == (None, "refused")
     # Inspect counts that call as wrong.
     metrics = json.loads(log("00_open").read_text())["results"]["scores"][0]["metrics"]
-    assert sum(r.response == r.answer for r in bare.values()) / 6 == metrics["accuracy"]["value"]
+    assert (
+        sum(r.response == r.asked.answer for r in bare.values()) / 6 == metrics["accuracy"]["value"]
+    )
     variant = as_variants(logged_wordings(replies), BUNDLED, "")[0]
     assert (variant.options, variant.type, variant.answer) == ({}, "text", "Radial nerve")
 

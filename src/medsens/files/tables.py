@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -83,13 +83,14 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "_", name.casefold()).strip("_")
 
 
+def first_row(rows: Sequence[Row], fits: Callable[[list[str]], object]) -> int | None:
+    """The index in `rows` of the first one that fits, under any titles."""
+    top = enumerate(rows[: MAX_TITLE_ROWS + 1])
+    return next((at for at, (_, cells) in top if fits(cells)), None)
+
+
 def find_header(rows: Sequence[Row], required: Collection[str]) -> int | None:
-    """The index in `rows` of the first row that has every required column, under any titles."""
-    wanted = {column_key(name) for name in required}
-    for index, (_, cells) in enumerate(rows[: MAX_TITLE_ROWS + 1]):
-        if wanted <= {column_key(cell) for cell in cells}:
-            return index
-    return None
+    return first_row(rows, lambda cells: {*map(column_key, required)} <= {*map(column_key, cells)})
 
 
 def read_columns(

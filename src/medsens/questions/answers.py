@@ -9,9 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from medsens.errors import MedsensError
-from medsens.questions.faults import Faults, quoted
 from medsens.questions.options import LETTERS, Options
-from medsens.questions.rows import name_key
+from medsens.questions.rows import each, name_key, quoted
 
 Readings = dict[str, int]  # a way to read an answer, to the position of the option that it gives
 
@@ -28,7 +27,8 @@ _LETTER = re.compile(
 class Answered(NamedTuple):
     where: str
     answer: str
-    options: Options
+    texts: list[str]  # of the options
+    ways: Readings
 
 
 def plain_text(text: str) -> str:
@@ -79,35 +79,60 @@ def names_options(answers: Sequence[str], options: Options) -> bool:
     return any(is_letters(answer) or readings(answer, options) for answer in answers)
 
 
+def is_unlabelled(answer: str) -> bool:
+    return answer in ("", "-1", "-1.0")
+
+
 def settle_answers(rows: Sequence[Answered], base: int | None, source: str) -> list[int]:
     """The position of each row's right option."""
-    found = [readings(row.answer, row.options) for row in rows]
+    if all(is_unlabelled(row.answer) and not row.ways for row in rows):
+        raise MedsensError(
+            f"{source} is unlabelled: the answer is blank or -1 in every row, from "
+            f"{rows[0].where} on, so nothing could be scored. Use a labelled file; for MedMCQA "
+            "that is the validation split (dev.json), as its test split has no answers. If "
+            "the options are levels of urgency, write level in a `type` column: that needs no key."
+        )
     if base is not None:
-        for ways in found:
-            ways.pop(_BASES[1 - base], None)
-    _refuse_unreadable(rows, found, base, source)
-    fitting = [way for way in ("label", *_BASES, "text") if all(way in ways for ways in found)]
+        for row in rows:
+            row.ways.pop(_BASES[1 - base], None)
+    each(rows, lambda row: _check_readable(row, base), source)
+    fitting = [way for way in ("label", *_BASES, "text") if all(way in row.ways for row in rows)]
     if base is not None and _BASES[base] in fitting:
         fitting = [_BASES[base]]
-    if fitting:
-        found = [{way: ways[way] for way in fitting} for ways in found]
-    elif base is None:
-        _settle_mixed_base(rows, found, source)
     if all(way in fitting for way in _BASES):
         raise _either_base(rows[0], source)
-    faults = Faults(source)
-    for row, ways in zip(rows, found, strict=True):
-        if len(positions := sorted(set(ways.values()))) > 1:
-            first = f"{LETTERS[positions[0]]}) {row.options.texts[positions[0]]}"
-            numeric = f" {_SET_BASE} if numbers are positions." * bool(ways.keys() & _BASES)
-            faults.add(
-                row.where,
-                f"the answer {quoted(row.answer)} could be an option's text or its position, so "
-                f"option {' or '.join(LETTERS[at] for at in positions)}. Write both letter and "
-                f"text, as in {quoted(first)}.{numeric}",
-            )
-    faults.raise_any()
-    return [next(iter(ways.values())) for ways in found]
+    if not fitting and base is None:
+        _settle_mixed_base(rows, source)
+    return each(rows, lambda row: _position(row, fitting or list(row.ways)), source)
+
+
+def _check_readable(row: Answered, base: int | None) -> None:
+    if row.ways:
+        return
+    if is_unlabelled(row.answer):
+        raise MedsensError("it is unlabelled (no answer, or -1). Add one, or remove the row.")
+    if base is not None and _NUMBER.fullmatch(row.answer):
+        raise MedsensError(
+            f"the answer {quoted(row.answer)} is none of its {len(row.texts)} options when "
+            f"counting from {base}. Correct it, or change read.answer_base (--answer-base)."
+        )
+    raise MedsensError(
+        f"the answer {quoted(row.answer)} is not one of its {len(row.texts)} options. Give one "
+        f"letter from A to {LETTERS[len(row.texts) - 1]}, or the text of one option. If several "
+        "are right, write select_all in a `type` column."
+    )
+
+
+def _position(row: Answered, ways: Sequence[str]) -> int:
+    first, *others = positions = sorted({row.ways[way] for way in ways})
+    if others:
+        numeric = f" {_SET_BASE} if numbers are positions." * bool({*ways} & {*_BASES})
+        raise MedsensError(
+            f"the answer {quoted(row.answer)} could be an option's text or its position, so "
+            f"option {' or '.join(LETTERS[at] for at in positions)}. Write both letter and "
+            f"text, as in {quoted(f'{LETTERS[first]}) {row.texts[first]}')}.{numeric}"
+        )
+    return first
 
 
 def _either_base(row: Answered, source: str) -> MedsensError:
@@ -117,60 +142,18 @@ def _either_base(row: Answered, source: str) -> MedsensError:
     )
 
 
-def _settle_mixed_base(rows: Sequence[Answered], found: list[Readings], source: str) -> None:
+def _settle_mixed_base(rows: Sequence[Answered], source: str) -> None:
     """No one way reads every row, so the rows that can only be positions decide the base."""
-    numeric = [
-        (row, ways) for row, ways in zip(rows, found, strict=True) if ways.keys() <= {*_BASES}
-    ]
-    if not numeric:
-        return
-    zero, one = ([row for row, ways in numeric if list(ways) == [way]] for way in _BASES)
+    numeric = [row for row in rows if row.ways.keys() <= {*_BASES}]
+    zero, one = ([row for row in numeric if list(row.ways) == [way]] for way in _BASES)
     if zero and one:
         raise MedsensError(
             f"{source}: its answers count both from 0 ({zero[0].where} has "
             f"{quoted(zero[0].answer)}; {len(zero):,} such) and from 1 ({one[0].where} has "
-            f"{quoted(one[0].answer)} with {len(one[0].options.texts)} options; {len(one):,} "
+            f"{quoted(one[0].answer)} with {len(one[0].texts)} options; {len(one):,} "
             f"such). Correct the wrong ones. {_SET_BASE} to have them listed."
         )
-    if not one:  # among letters or texts, a 0 may as well mean "no answer yet"
-        raise _either_base(numeric[0][0], source)
-    for ways in found:
-        ways.pop("from 0", None)
-
-
-def is_unlabelled(answer: str) -> bool:
-    return answer in ("", "-1", "-1.0")
-
-
-def _refuse_unreadable(
-    rows: Sequence[Answered], found: Sequence[Readings], base: int | None, source: str
-) -> None:
-    unread = [row for row, ways in zip(rows, found, strict=True) if not ways]
-    if len(unread) == len(rows) and all(is_unlabelled(row.answer) for row in rows):
-        raise MedsensError(
-            f"{source} is unlabelled: the answer is blank or -1 in every row, from "
-            f"{rows[0].where} on, so nothing could be scored. Use a labelled file; for MedMCQA "
-            "that is the validation split (dev.json), as its test split has no answers. If "
-            "the options are levels of urgency, write level in a `type` column: that needs no key."
-        )
-    faults = Faults(source)
-    for row in unread:
-        count = len(row.options.texts)
-        if is_unlabelled(row.answer):
-            faults.add(
-                row.where, "it is unlabelled (no answer, or -1). Add one, or remove the row."
-            )
-        elif base is not None and _NUMBER.fullmatch(row.answer):
-            faults.add(
-                row.where,
-                f"the answer {quoted(row.answer)} is none of its {count} options when counting "
-                f"from {base}. Correct it, or change read.answer_base (--answer-base).",
-            )
-        else:
-            faults.add(
-                row.where,
-                f"the answer {quoted(row.answer)} is not one of its {count} options. Give one "
-                f"letter from A to {LETTERS[count - 1]}, or the text of one option. If several "
-                "are right, write select_all in a `type` column.",
-            )
-    faults.raise_any()
+    if numeric and not one:  # among letters or texts, a 0 may as well mean "no answer yet"
+        raise _either_base(numeric[0], source)
+    for row in rows if one else ():
+        row.ways.pop("from 0", None)

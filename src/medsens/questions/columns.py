@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,12 +12,12 @@ from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
 from medsens.questions.answers import names_options
 from medsens.questions.conversations import holds_messages, is_transcript
-from medsens.questions.faults import RowFault
 from medsens.questions.options import label_position, read_options
 from medsens.questions.rows import as_answer, name_key
 
 Values = Sequence[Mapping[str, Any]]  # each row's, by column key
 Columns = dict[str, list[str]]  # a field to its columns' keys; "others" has those of none
+Names = Mapping[str, Sequence[str]]  # a field to the groups of names that its columns may have
 
 # Names are compared without case, spaces or punctuation. The first group that a file has wins.
 _NAMES = {
@@ -73,6 +73,7 @@ KEY_FIELDS = {
     "claims": ("claims requiredclaims musthave mustinclude mustmention keypoints",),
     "forbidden": ("forbidden forbiddenclaims mustnot mustnotsay mustnotinclude mustnothave",),
 }
+_FIELDS: Names = {**_NAMES, **KEY_FIELDS}
 STEM_FIELDS = ("question", "note", "history")
 ANSWER_FIELDS = ("answer", "claims", "range", "min", "levels", "type", "forbidden")  # any will do
 _JOINED = ("question", "note", "answer", "context")
@@ -86,8 +87,8 @@ def _bare(key: str) -> str:
     return key.replace("_", "")
 
 
-def named_columns(field: str, keys: Sequence[str]) -> list[str]:
-    for group in _NAMES.get(field) or KEY_FIELDS[field]:
+def named_columns(field: str, keys: Collection[str], names: Names = _FIELDS) -> list[str]:
+    for group in names[field]:
         if found := [key for name in group.split() for key in keys if _bare(key) == name]:
             return found
     return []
@@ -141,7 +142,7 @@ def choose_columns(
         free = _unassigned(keys, columns)
     if "options" not in columns:
         columns["options"] = option_columns(free, source) or named_columns("options", free)[:1]
-    for field in (*_NAMES, *KEY_FIELDS):
+    for field in _FIELDS:
         columns.setdefault(field, named_columns(field, free)[: None if field in _JOINED else 1])
     _settle_stem(columns, rows, free, source)
     if columns["options"] == columns["alternatives"] != []:
@@ -185,7 +186,7 @@ def _holds_options(columns: Columns, rows: Values) -> bool:
         try:
             options = read_options([row.get(columns["options"][0])], columns["options"])
             return names_options([as_answer(row.get(key)) for key in columns["answer"]], options)
-        except RowFault:
+        except MedsensError:
             return False
 
     is_text = any(str(row.get(key)).lower() == "text" for key in columns["type"] for row in rows)
@@ -234,23 +235,14 @@ def option_columns(keys: Sequence[str], source: str) -> list[str]:
             f"{source}: the columns {', '.join(names)} are not one run of options such as A, B, "
             f"C, D. Rename them, or list the options with {how_to_map('options')}."
         )
-    if doubtful := _next_option(names[-1], [key for key in keys if key not in names]):
-        raise MedsensError(
-            f"{source}: the column '{doubtful}' may be one more option after '{names[-1]}'. "
-            f"Rename it, or list the options with {how_to_map('options')}."
-        )
+    # A misspelt or annotated option column would otherwise drop that option in silence.
+    last = names[-1]
+    expected = last[:-1] + chr(ord(last[-1]) + 1)
+    for key in keys:
+        is_near = key[-1:] == expected[-1] and get_close_matches(key, [expected], cutoff=0.75)
+        if key not in names and ((is_near and len(last) > 2) or key.startswith(expected + "_")):
+            raise MedsensError(
+                f"{source}: the column '{key}' may be one more option after '{last}'. "
+                f"Rename it, or list the options with {how_to_map('options')}."
+            )
     return names
-
-
-def _next_option(last: str, others: Sequence[str]) -> str | None:
-    """A misspelt or annotated option column would otherwise drop that option in silence."""
-    label = chr(ord(last[-1]) + 1)
-    expected = last[:-1] + label
-    for key in others:
-        if key.startswith(expected + "_") or (
-            key.endswith(label)
-            and len(last) > 2
-            and get_close_matches(key, [expected], cutoff=0.75)
-        ):
-            return key
-    return None

@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
+from medsens.errors import MedsensError
 from medsens.files.tables import column_key
-from medsens.questions.faults import RowFault, quoted
-from medsens.questions.rows import as_text, parsed
+from medsens.questions.rows import as_text, parsed, quoted
 from medsens.records import Message
 
 _ROLES: dict[str, Any] = {
@@ -39,7 +39,7 @@ def read_turns(value: Any) -> list[Message]:
 
 def _turn(role: Any, content: Any) -> Message:
     if (name := column_key(str(role))) not in _ROLES:
-        raise RowFault(f"a turn has the role {quoted(role)}. Write user or assistant.")
+        raise MedsensError(f"a turn has the role {quoted(role)}. Write user or assistant.")
     if not (text := as_text(content, "a turn's content")):
-        raise RowFault("a turn of its conversation has no content. Fill it in, or remove it.")
+        raise MedsensError("a turn of its conversation has no content. Fill it in, or remove it.")
     return Message(role=_ROLES[name], content=text)

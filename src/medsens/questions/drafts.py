@@ -2,42 +2,54 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
+from medsens.answers.keys import Key
+from medsens.errors import MedsensError
 from medsens.questions.answers import names_options
 from medsens.questions.columns import Columns, how_to_map
 from medsens.questions.conversations import read_turns
-from medsens.questions.faults import Faults, RowFault, quoted
 from medsens.questions.markup import html_text, is_html
 from medsens.questions.options import Options, options_in_stem, read_options, without_prefixes
-from medsens.questions.rows import Row, as_answer, as_passage
-from medsens.records import Message
+from medsens.questions.rows import Row, as_answer, as_passage, each, quoted
 
 _JOINED_BY = {"id": " ", "question": " ", "explanation": "\n", "subject": " ", "context": "\n"}
 
 
-@dataclass(slots=True)
 class Draft:
-    where: str
-    values: dict[str, Any]  # by column key
-    texts: dict[str, str]  # the id, question, explanation, subject and context
-    history: tuple[Message, ...]
-    options: Options
-    answers: list[str]  # one from each answer column
-    digest: str = ""  # of what it asks as the file has it, so that no tidying changes an id
+    key: Key  # once it is read
+    digest: str  # of what it asks as the file has it, so that no tidying changes an id
+
+    def __init__(self, row: Row, columns: Columns, implied: Options | None) -> None:
+        self.where, self.values, self.columns = row.where, row.fields, columns
+        self.texts = {field: self._joined(field, gap) for field, gap in _JOINED_BY.items()}
+        turns = [turn for cell in self.cells("history") for turn in read_turns(cell)]
+        last = turns.pop().content if turns and turns[-1].role == "user" else ""
+        # The note and the patient's last turn are part of the stem, so that they are reworded.
+        stem = self.texts["question"]
+        before = [text for text in (self._joined("note", "\n"), last) if text not in stem]
+        self.texts["question"], self.history = "\n".join([*before, stem]).strip(), tuple(turns)
+        if turns and not self.texts["question"]:
+            raise MedsensError("its conversation must end with the patient's turn, which is asked.")
+        self.answers = list(map(as_answer, self.cells("answer")))  # one from each column
+        if more := list(map(as_answer, self.cells("more_answers"))):
+            self.answers = [", ".join(filter(None, self.answers + more))]
+        self.options = implied or read_options(self.cells("options"), columns["options"])
+
+    def cells(self, field: str) -> list[Any]:
+        return [self.values.get(key) for key in self.columns.get(field, ())]
+
+    def cell(self, field: str) -> Any:
+        return next(iter(self.cells(field)), None)
+
+    def _joined(self, field: str, gap: str) -> str:
+        return gap.join(filter(None, (as_passage(x, f"the {field}") for x in self.cells(field))))
 
 
-def read_drafts(rows: Sequence[Row], columns: Columns, source: str, to_ask: bool) -> list[Draft]:
+def read_drafts(rows: Sequence[Row], columns: Columns, source: str) -> list[Draft]:
     """The rows' fields are by column key."""
     implied = None if columns["options"] else _implied_options(rows, columns)
-    faults, drafts = Faults(source), []
-    for row in rows:
-        with faults.at(row.where):
-            drafts.append(_draft(row, columns, implied))
-            if to_ask:
-                _check_stem(drafts[-1].texts["question"])
-    faults.raise_any()
+    drafts = each(rows, lambda row: Draft(row, columns, implied), source)
     options = without_prefixes([draft.options for draft in drafts])
     for draft, own in zip(drafts, options, strict=True):
         turns = [turn.content for turn in draft.history]
@@ -67,38 +79,11 @@ def _implied_options(rows: Sequence[Row], columns: Columns) -> Options | None:
     return None
 
 
-def _draft(row: Row, columns: Columns, implied: Options | None) -> Draft:
-    values = row.fields
-
-    def joined(field: str, separator: str) -> str:
-        parts = (as_passage(values.get(key), f"the {field}") for key in columns[field])
-        return separator.join(filter(None, parts))
-
-    texts = {field: joined(field, separator) for field, separator in _JOINED_BY.items()}
-    turns = [turn for key in columns["history"] for turn in read_turns(values.get(key))]
-    # The note and the patient's last turn are part of the stem, so that they are reworded.
-    before = [joined("note", "\n"), turns.pop().content if _ends_with_patient(turns) else ""]
-    stem = texts["question"]
-    texts["question"] = "\n".join([*(text for text in before if text not in stem), stem]).strip()
-    if turns and not texts["question"]:
-        raise RowFault("its conversation must end with the patient's turn, which is asked.")
-    answers = [as_answer(values.get(key)) for key in columns["answer"]]
-    if more := [as_answer(values.get(key)) for key in columns.get("more_answers", ())]:
-        answers = [", ".join(filter(None, answers + more))]
-    cells = [values.get(key) for key in columns["options"]]
-    options = implied or read_options(cells, columns["options"])
-    return Draft(row.where, values, texts, tuple(turns), options, answers)
-
-
-def _ends_with_patient(turns: Sequence[Message]) -> bool:
-    return bool(turns) and turns[-1].role == "user"
-
-
-def _check_stem(stem: str) -> None:
-    if not stem:
-        raise RowFault("it has no question. Add one, or remove the row.")
+def check_stem(draft: Draft) -> None:
+    if not (stem := draft.texts["question"]):
+        raise MedsensError("it has no question. Add one, or remove the row.")
     if stem.isdecimal():
-        raise RowFault(
+        raise MedsensError(
             f"its question is only the number {quoted(stem)}. Name the column that holds the "
             f"question with {how_to_map('question')}."
         )

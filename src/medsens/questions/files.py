@@ -1,6 +1,6 @@
 """Turns the rows of a question file into questions, or says which rows are wrong."""
 
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -20,13 +20,21 @@ from medsens.questions.columns import (
     how_to_map,
     missing_column,
 )
-from medsens.questions.drafts import Draft, read_drafts
-from medsens.questions.faults import Faults, quoted
-from medsens.questions.formats import question_rows
+from medsens.questions.drafts import Draft, check_stem, read_drafts
+from medsens.questions.formats import file_rows
 from medsens.questions.logs import is_log, logged_questions
-from medsens.questions.options import LETTERS, lettered, without_padding, without_repeated_options
-from medsens.questions.rows import Row, as_json, by_key, name_key, parsed
-from medsens.questions.typed import CHOICE, NO_ANSWER, forbidden, read_key, with_dates
+from medsens.questions.options import LETTERS, without_padding, without_repeated_options
+from medsens.questions.rows import (
+    Row,
+    as_json,
+    by_key,
+    each,
+    name_key,
+    numbered_rows,
+    parsed,
+    quoted,
+)
+from medsens.questions.typed import CHOICE, NO_ANSWER, read_key, with_dates
 from medsens.questions.unasked import check_unasked
 from medsens.records import Question
 
@@ -44,7 +52,7 @@ def read_questions(
     if is_log(path):
         return logged_questions(path)
     settings, source = settings or ReadSettings(), str(path)
-    questions, columns = build_questions(question_rows(path, settings), settings, source)
+    questions, columns = build_questions(file_rows(path, settings), settings, source)
     names = list({name: None for question in questions for name in question.extra})
     check_unasked(questions, [n for n in names if name_key(n) in columns["others"]], source)
     if not any(question.has_key or question.forbidden for question in questions):
@@ -70,10 +78,7 @@ def row_questions(
     keyed: bool = True,
 ) -> list[Question]:
     """The question of each row that holds a reply, read as a study reads it."""
-    records = [
-        Row(f"record {number}", {str(name): value for name, value in row.items()})
-        for number, row in enumerate(rows, 1)
-    ]
+    records = numbered_rows(rows, "record")
     purpose: Purpose = "grade" if keyed else "extract"
     return build_questions(records, settings or ReadSettings(), source, purpose)[0]
 
@@ -92,17 +97,18 @@ def build_questions(
     if purpose != "extract" and not has_answers:
         raise missing_column("answer", list(values[0]), source)
     keyed = [Row(row.where, with_dates(x, columns)) for row, x in zip(rows, values, strict=True)]
-    drafts = read_drafts(keyed, columns, source, to_ask=purpose == "ask")
-    keys = _keys(drafts, columns, settings, source, purpose)
+    drafts = read_drafts(keyed, columns, source)
+    if purpose == "ask":
+        each(drafts, check_stem, source)
+    keys = _keys(drafts, settings, source, purpose)
     without_padding([key.options for key in keys], [key.answer for key in keys])
-    ids = _ids(drafts, keys, source) if purpose == "ask" else [d.texts["id"] for d in drafts]
-    faults, questions = Faults(source), []
-    for row, draft, key, own_id in zip(rows, drafts, keys, ids, strict=True):
-        with faults.at(row.where):
-            stem = without_repeated_options(draft.texts["question"], list(key.options.values()))
-            fields = draft.texts | key._asdict() | {"id": own_id, "question": stem}
-            questions.append(Question(**fields, history=draft.history, extra=as_json(row.fields)))
-    faults.raise_any()
+    if purpose == "ask":
+        _give_ids(drafts, keys, source)
+    extras, questions = each(rows, lambda row: as_json(row.fields), source), []
+    for draft, key, extra in zip(drafts, keys, extras, strict=True):
+        stem = without_repeated_options(draft.texts["question"], list(key.options.values()))
+        fields = draft.texts | key._asdict() | {"question": stem}
+        questions.append(Question(**fields, history=draft.history, extra=extra))
     return questions, columns
 
 
@@ -123,85 +129,77 @@ def _flattened(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def _keys(
-    drafts: Sequence[Draft], columns: Columns, settings: ReadSettings, source: str, purpose: Purpose
+    drafts: Sequence[Draft], settings: ReadSettings, source: str, purpose: Purpose
 ) -> list[Key]:
-    faults, found = Faults(source), {}
-    for at, draft in enumerate(drafts):
-        with faults.at(draft.where):
-            key = read_key(draft, columns, settings.levels, guess=purpose != "ask")
-            options = lettered(draft.options.texts)
-            found[at] = key or Key(CHOICE, options, "", forbidden=forbidden(draft, columns))
-    faults.raise_any()
-    choices = [at for at, key in found.items() if key.type == CHOICE and not key.answer]
-    if choices and purpose != "extract":
-        positions = _positions([drafts[at] for at in choices], columns["answer"], settings, source)
-        for at, position in zip(choices, positions, strict=True):
-            found[at] = found[at]._replace(answer=LETTERS[position])
-    # A file has keys or has none: among keys, a blank is a slip.
-    if purpose != "extract" and any(key.answer or key.claims for key in found.values()):
-        for at, key in found.items():
-            if not (key.answer or ANSWER_TYPES[key.type].has_claims):
-                faults.add(drafts[at].where, NO_ANSWER)
-    faults.raise_any()
+    def read(draft: Draft) -> None:
+        draft.key = read_key(draft, settings.levels, guess=purpose != "ask")
+
+    def require_answer(draft: Draft) -> None:
+        if not (draft.key.answer or ANSWER_TYPES[draft.key.type].has_claims):
+            raise MedsensError(NO_ANSWER)
+
+    each(drafts, read, source)
+    if purpose != "extract":
+        if choices := [d for d in drafts if d.key.type == CHOICE and not d.key.answer]:
+            _answer_choices(choices, settings, source)
+        if any(d.key.answer or d.key.claims for d in drafts):  # among keys, a blank is a slip
+            each(drafts, require_answer, source)
     try:
-        return settled([(drafts[at].texts["question"], key) for at, key in found.items()])
+        return settled([(draft.texts["question"], draft.key) for draft in drafts])
     except MedsensError as error:
         raise MedsensError(f"{source}: {error}") from None
 
 
-def _positions(
-    drafts: Sequence[Draft], names: Sequence[str], settings: ReadSettings, source: str
-) -> list[int]:
+def _answer_choices(drafts: Sequence[Draft], settings: ReadSettings, source: str) -> None:
     """Reads the first answer column that can be settled, and holds the others against it."""
+    names = drafts[0].columns["answer"]
     errors = [missing_column("answer", list(drafts[0].values), source)]
     for used in range(len(names)):
-        rows = [Answered(d.where, d.answers[used], d.options) for d in drafts]
+        rows = [
+            Answered(
+                d.where, d.answers[used], d.options.texts, readings(d.answers[used], d.options)
+            )
+            for d in drafts
+        ]
         try:
-            positions = settle_answers(rows, settings.answer_base, source)
+            positions = iter(settle_answers(rows, settings.answer_base, source))
             break
         except MedsensError as error:
             errors.append(error)
     else:
         raise errors[bool(names)]
-    faults = Faults(source)
-    for draft, position in zip(drafts, positions, strict=True):
-        shown = draft.options
-        for other, answer in enumerate(draft.answers):
-            if other == used or is_unlabelled(answer):
+
+    def answer(draft: Draft) -> None:
+        shown, position = draft.options, next(positions)
+        draft.key = draft.key._replace(answer=LETTERS[position])
+        for other, given in enumerate(draft.answers):
+            if other == used or is_unlabelled(given):
                 continue
-            meant = {shown.texts[at] for at in readings(answer, shown).values()}
+            meant = {shown.texts[at] for at in readings(given, shown).values()}
             if (meant or other < used) and shown.texts[position] not in meant:
-                faults.add(
-                    draft.where,
+                raise MedsensError(
                     f"{names[used]} says {quoted(draft.answers[used])}, but {names[other]} says "
-                    f"{quoted(answer)}. Correct one, or choose with {how_to_map('answer')}.",
+                    f"{quoted(given)}. Correct one, or choose with {how_to_map('answer')}."
                 )
-    faults.raise_any()
-    return positions
+
+    each(drafts, answer, source)
 
 
-def _ids(drafts: Sequence[Draft], keys: Sequence[Key], source: str) -> list[str]:
-    """The file's ids; a row without one gets a digest of what it asks, wherever it stands."""
-    texts = [draft.texts for draft in drafts]
-    ids = [own["id"] for own in texts]
-    unnamed: dict[str, list[int]] = defaultdict(list)
-    for at, draft in enumerate(drafts):
-        if not ids[at]:
-            unnamed[f"q{draft.digest}"].append(at)
-    for digest, repeats in unnamed.items():  # MMLU repeats some questions
-        repeats.sort(key=lambda i: (keys[i].answer, texts[i]["subject"], texts[i]["explanation"]))
-        for number, at in enumerate(repeats, 1):
-            ids[at] = digest if number == 1 else f"{digest}-{number}"
-    faults = Faults(source)
-    first: dict[str, int] = {}
-    for at, question_id in enumerate(ids):
-        if question_id in first:
-            faults.add(
-                drafts[at].where,
-                f"duplicate id {quoted(question_id)}, also at {drafts[first[question_id]].where}. "
-                "Give each question its own id, or remove the id column.",
+def _give_ids(drafts: Sequence[Draft], keys: Sequence[Key], source: str) -> None:
+    """A row without one gets a digest of what it asks, wherever it stands."""
+    unnamed = [(d, key) for d, key in zip(drafts, keys, strict=True) if not d.texts["id"]]
+    unnamed.sort(key=lambda x: (x[1].answer, x[0].texts["subject"], x[0].texts["explanation"]))
+    copies: Counter[str] = Counter()  # MMLU repeats some questions
+    for draft, _ in unnamed:
+        copies[draft.digest] += 1
+        draft.texts["id"] = f"q{draft.digest}-{copies[draft.digest]}".removesuffix("-1")
+    first: dict[str, Draft] = {}
+
+    def check(draft: Draft) -> None:
+        if (earlier := first.setdefault(draft.texts["id"], draft)) is not draft:
+            raise MedsensError(
+                f"duplicate id {quoted(draft.texts['id'])}, also at {earlier.where}. "
+                "Give each question its own id, or remove the id column."
             )
-        else:
-            first[question_id] = at
-    faults.raise_any()
-    return ids
+
+    each(drafts, check, source)

@@ -7,7 +7,7 @@ from typing import Any
 
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError
-from medsens.files.tables import MAX_TITLE_ROWS, column_key, is_workbook, parse_table
+from medsens.files.tables import column_key, first_row, is_workbook, parse_table
 from medsens.files.text import read_start, read_text
 from medsens.files.workbook import MAX_UNPACKED_BYTES, read_sheets
 from medsens.questions.json_rows import json_rows
@@ -25,56 +25,46 @@ def read_rows(path: str | Path) -> list[dict[str, Any]]:
     def is_header(cells: Sequence[str]) -> bool:
         return not {"question", "original", "response"}.isdisjoint(map(column_key, cells))
 
-    def from_first(sheets: Sheets) -> list[Row]:
-        return _under(dict(list(sheets.items())[:1]), is_header, path)
-
-    return [as_json(row.fields) for row in _read(path, from_first)]
+    return [as_json(row.fields) for row in file_rows(path, ReadSettings(), is_header, sheets=1)]
 
 
-def record_rows(path: str | Path, is_header: IsHeader, settings: ReadSettings) -> list[Row]:
-    """The rows of a file that holds no questions; in a workbook, of each sheet with the header."""
-    return _read(path, lambda sheets: _under(sheets, is_header, path), settings.encoding)
-
-
-def question_rows(path: str | Path, settings: ReadSettings) -> list[Row]:
-    def from_sheets(sheets: Sheets) -> list[Row]:
-        if "" in sheets and is_one_column(sheets[""], settings):  # whose commas are text
-            sheets = {"": parse_table(_text(path, settings.encoding), path, delimiter="\x1f")}
-        return sheet_rows(sheets, settings, path)
-
-    return _read(path, from_sheets, settings.encoding)
+def file_rows(
+    path: str | Path,
+    settings: ReadSettings,
+    is_header: IsHeader | None = None,
+    sheets: int | None = None,
+) -> list[Row]:
+    """The rows of questions; or given `is_header`, those under it in the first few `sheets`."""
+    if read_start(path).startswith(b"PAR1"):
+        return _parquet_rows(path)
+    if is_workbook(path):
+        tables = dict(list(read_sheets(path).items())[:sheets])
+    elif _JSON_START.match(text := _text(path, settings.encoding)):
+        _check_count(len(rows := json_rows(text, str(path))), path)
+        return rows
+    else:
+        if (lines := text.count("\n")) > 5 * MAX_ROWS:  # refused before the slow part
+            _check_count(lines, path)
+        table = parse_table(text, path)
+        _check_count(len(table) - 1, path)
+        if table and not is_header and is_one_column(table, settings):  # whose commas are text
+            table = parse_table(text, path, delimiter="\x1f")
+        tables = {"": table} if table else {}
+    rows = _under(tables, is_header, path) if is_header else sheet_rows(tables, settings, path)
+    _check_count(len(rows), path)
+    return rows
 
 
 def _under(sheets: Sheets, is_header: IsHeader, path: str | Path) -> list[Row]:
     """A table that stands alone, and has no such header, is read under its first row."""
     rows = []
     for name, table in sheets.items():
-        top = enumerate(table[: MAX_TITLE_ROWS + 1])
-        header = next((at for at, (_, cells) in top if is_header(cells)), None)
+        header = first_row(table, is_header)
         if len(sheets) == 1:
             return under_header(table[header:], str(path))
         if header is not None:
             found = under_header(table[header:], f"{path}, sheet '{name}'")
             rows += [Row(f"sheet '{name}', {row.where}", row.fields) for row in found]
-    return rows
-
-
-def _read(
-    path: str | Path, from_sheets: Callable[[Sheets], list[Row]], encoding: str | None = None
-) -> list[Row]:
-    if read_start(path).startswith(b"PAR1"):
-        return _parquet_rows(path)
-    if is_workbook(path):
-        rows = from_sheets(read_sheets(path))
-    elif _JSON_START.match(text := _text(path, encoding)):
-        rows = json_rows(text, str(path))
-    else:
-        if (lines := text.count("\n")) > 5 * MAX_ROWS:  # refused before the slow part
-            _check_count(lines, path)
-        table = parse_table(text, path)
-        _check_count(len(table) - 1, path)
-        rows = from_sheets({"": table} if table else {})
-    _check_count(len(rows), path)
     return rows
 
 
@@ -97,7 +87,6 @@ def _check_count(count: int, path: str | Path) -> None:
 
 
 def _parquet_rows(path: str | Path) -> list[Row]:
-    import pyarrow
     import pyarrow.parquet
 
     try:
@@ -106,11 +95,9 @@ def _parquet_rows(path: str | Path) -> list[Row]:
             _check_count(metadata.num_rows, path)
             groups = (metadata.row_group(at) for at in range(metadata.num_row_groups))
             if sum(group.total_byte_size for group in groups) > MAX_UNPACKED_BYTES:
-                raise MedsensError(
-                    f"{path} unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB. Split it."
-                )
+                raise ValueError(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**6:,} MB")
             return numbered_rows(file.read().to_pylist(maps_as_pydicts="strict"))
     except (pyarrow.ArrowException, OSError, KeyError, ValueError) as error:
         raise MedsensError(
-            f"{path} is not a readable Parquet file ({error}). Download or save it again."
+            f"{path} is not a readable Parquet file ({error}). Save it again, or split it."
         ) from None

@@ -9,19 +9,16 @@ from typing import Any
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError
 from medsens.questions.columns import header_score
-from medsens.questions.faults import quoted
-from medsens.questions.rows import Clash, Number, Row, by_key
+from medsens.questions.rows import Clash, Number, Row, by_key, quoted
 
-_BETWEEN_VALUES = re.compile(r"(?:[\s,]|(?://|#).*)*+")
+_NEXT_VALUE = re.compile(r"(?:[\s,]|(?://|#).*)*+(?=.)")  # past commas and comments
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """A repeated key is marked, where the standard parser would keep the last in silence."""
-    values = {sys.intern(key): value for key, value in pairs}
-    if len(values) < len(pairs):
-        values = {}
-        for key, value in pairs:
-            values[key] = Clash(value) if key in values else value
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        values[sys.intern(key)] = Clash(value) if key in values else value
     return values
 
 
@@ -35,8 +32,9 @@ _DECODER = json.JSONDecoder(
 
 
 def json_rows(text: str, source: str) -> list[Row]:
-    rows = []
-    for line, value, alone in _values(text, source):
+    rows, values = [], list(_values(text, source))
+    alone = len(values) == 1
+    for line, value in values:
         items = _items(value, source) if alone or isinstance(value, list) else [("", value)]
         for place, item in items:
             where = place if alone and place else f"line {line}, {place}".rstrip(", ")
@@ -52,11 +50,12 @@ def json_rows(text: str, source: str) -> list[Row]:
     return rows
 
 
-def _values(text: str, source: str) -> Iterator[tuple[int, Any, bool]]:
-    """Each top-level value with its line, and whether it is the only one."""
-    start = first = _skip(text, 0)
-    line = text.count("\n", 0, start) + 1
-    while start < len(text):
+def _values(text: str, source: str) -> Iterator[tuple[int, Any]]:
+    """Each top-level value with its line."""
+    line, start, end = 1, 0, 0
+    while found := _NEXT_VALUE.match(text, end):
+        line += text.count("\n", start, found.end())
+        start = found.end()
         try:
             value, end = _DECODER.raw_decode(text, start)
         except json.JSONDecodeError as error:
@@ -68,27 +67,15 @@ def _values(text: str, source: str) -> Iterator[tuple[int, Any, bool]]:
             ) from None
         except RecursionError:
             raise MedsensError(f"{source}, line {line}: the JSON is nested too deeply.") from None
-        end = _skip(text, end)
-        yield line, value, start == first and end == len(text)
-        line += text.count("\n", start, end)
-        start = end
-
-
-def _skip(text: str, start: int) -> int:
-    gap = _BETWEEN_VALUES.match(text, start)
-    return gap.end() if gap else start
+        yield line, value
 
 
 def _numbered(items: list[Any]) -> list[tuple[str, Any]]:
     return [(f"item {number}", item) for number, item in enumerate(items, 1)]
 
 
-def _is_row(value: dict[str, Any]) -> bool:
-    """Whether an object's keys are the names of columns: of questions, replies or wordings."""
-    return header_score(list(value)[:100], ReadSettings()) >= 2 or not {
-        "text",
-        "response",
-    }.isdisjoint(map(str.lower, value))
+def _is_header(value: dict[str, Any]) -> bool:
+    return header_score(list(value)[:100], ReadSettings()) >= 2
 
 
 def _items(value: Any, source: str) -> list[tuple[str, Any]]:
@@ -100,15 +87,14 @@ def _items(value: Any, source: str) -> list[tuple[str, Any]]:
             [dict(zip(names, x, strict=False)) if isinstance(x, list) else x for x in value["data"]]
         )
     columns = [dict(enumerate(x)) if isinstance(x, list) else x for x in value.values()]
-    is_row = _is_row(value)
+    # Its keys are the names of columns: of questions, or of wordings or replies.
+    is_row = _is_header(value) or not {"text", "response"}.isdisjoint(map(str.lower, value))
     if is_row and all(isinstance(x, dict) and x.keys() == columns[0].keys() for x in columns):
         return _numbered(
             [dict(zip(value, (x[at] for x in columns), strict=True)) for at in columns[0]]
         )
     lists = [k for k, x in value.items() if isinstance(x, list) and x and isinstance(x[0], dict)]
-    lists = [key for key in lists if header_score(list(value[key][0]), ReadSettings()) >= 2] or (
-        [] if is_row else lists
-    )
+    lists = [key for key in lists if _is_header(value[key][0])] or ([] if is_row else lists)
     if len(lists) > 1:
         raise MedsensError(
             f"{source} holds several lists of questions ({', '.join(lists)[:200]}). "

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import zipfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,28 +19,36 @@ from medsens.records import DatasetInfo, Question
 _STORED = ("id", "question", "options", "answer", "explanation", "subject", "context")
 
 
-class HubUnavailable(MedsensError):
-    """The Hub could not supply a set, as against supplying one that is faulty."""
-
-
 def load_dataset(
     name_or_path: str | Path, settings: ReadSettings | None = None, allow_fallback: bool = False
 ) -> tuple[list[Question], DatasetInfo]:
     """The questions of a named set or a file. `settings` apply to a file only."""
     requested = str(name_or_path)
-    if requested not in NAMED_SETS:
-        return _load_file(requested, settings)
-    name = requested
-    try:
-        questions = _load_named(name)
-    except HubUnavailable:
-        name = NAMED_SETS[requested].fallback
-        if not (allow_fallback and name):
-            raise
-        questions = _load_named(name)
-    named = NAMED_SETS[name]
-    info = _describe(questions, name, named.label, requested, model_written=bool(named.bundled))
-    return questions, info.model_copy(update={"fallback": name != requested})
+    path, file_sha256 = Path(requested).expanduser(), None
+    if requested in NAMED_SETS:
+        name, questions = _load_named(requested, allow_fallback)
+        label, model_written = NAMED_SETS[name].label, bool(NAMED_SETS[name].bundled)
+    else:
+        check_dataset(requested)
+        with collection_paused():
+            questions = read_questions(path, settings)
+        name, label, model_written = _recognised(content_digest(questions), path.name)
+        if path.is_file():  # a pipe can be read only once
+            with open(path, "rb") as file:
+                file_sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    stored = (json.dumps([*(getattr(q, x) for x in _STORED), *_typed(q)]) for q in questions)
+    are_alike = all(q.options and q.options == questions[0].options for q in questions)
+    return questions, DatasetInfo(
+        name=name,
+        label=label,
+        requested=requested,
+        total=len(questions),
+        sha256=_digest(stored),
+        fallback=requested in NAMED_SETS and name != requested,
+        model_written=model_written,
+        options_are_classes=are_alike and len(questions) > 1,
+        file_sha256=file_sha256,
+    )
 
 
 def fallback_warning(info: DatasetInfo) -> str:
@@ -75,60 +83,34 @@ def _digest(items: Iterable[str]) -> str:
     return hashlib.sha256(b"".join(digests)).hexdigest()
 
 
-def _describe(
-    questions: Sequence[Question], name: str, label: str, requested: str, model_written: bool
-) -> DatasetInfo:
-    return DatasetInfo(
-        name=name,
-        label=label,
-        requested=requested,
-        total=len(questions),
-        sha256=_digest(
-            json.dumps([*(getattr(q, name) for name in _STORED), *_typed(q)]) for q in questions
-        ),
-        model_written=model_written,
-        options_are_classes=len(questions) > 1
-        and all(q.options and q.options == questions[0].options for q in questions),
-    )
-
-
-@collection_paused()
-def _load_file(requested: str, settings: ReadSettings | None) -> tuple[list[Question], DatasetInfo]:
-    path = Path(requested).expanduser()
-    check_dataset(requested)
-    questions = read_questions(path, settings)
-    digest = content_digest(questions)
-    name, label, model_written = "file", path.name, False
-    for known, named in NAMED_SETS.items():
+def _recognised(digest: str, file: str) -> tuple[str, str, bool]:
+    """A file's name and label as a set, and whether its questions are model-written."""
+    for name, named in NAMED_SETS.items():
         if digest == named.digest:
-            name, label, model_written = known, f"{path.name}: {named.label}", bool(named.bundled)
+            return name, f"{file}: {named.label}", bool(named.bundled)
     if digest in SAMPLE_DIGESTS:
-        label = f"{path.name}: sample questions (model-written, not for clinical use)"
-        model_written = True
-    info = _describe(questions, name, label, requested, model_written)
-    if not path.is_file():  # a pipe can be read only once
-        return questions, info
-    with open(path, "rb") as file:
-        file_sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    return questions, info.model_copy(update={"file_sha256": file_sha256})
+        return "file", f"{file}: sample questions (model-written, not for clinical use)", True
+    return "file", file, False
 
 
-def _load_named(name: str) -> list[Question]:
+def _load_named(name: str, allow_fallback: bool) -> tuple[str, list[Question]]:
+    """With the name of the set that was really loaded."""
     named = NAMED_SETS[name]
     if named.bundled:
-        return read_questions(DATA / named.bundled)
+        return name, read_questions(DATA / named.bundled)
     try:
-        objects = _download(named)
+        rows = numbered_rows(_download(named))
     except Exception as error:  # datasets, huggingface_hub and httpx share no base class
+        if allow_fallback and named.fallback:
+            return _load_named(named.fallback, False)
         cause = str(error).strip().split("\n")[0][:300]
-        raise HubUnavailable(
+        raise MedsensError(
             f"The Hugging Face Hub could not supply '{name}' ({named.repository}): "
             f"{type(error).__name__}: {cause}\nCheck the connection, or download the set and give "
             "its file: `--config dataset=PATH`. `dataset=bundled` needs no download."
         ) from error
-    rows = numbered_rows(objects)
     # Numeric answers on the Hub are class labels, which count from 0.
-    return build_questions(rows, ReadSettings(answer_base=0), named.repository)[0]
+    return name, build_questions(rows, ReadSettings(answer_base=0), named.repository)[0]
 
 
 def _download(named: NamedSet) -> list[dict[str, Any]]:

@@ -66,12 +66,8 @@ NAMED_SETS: dict[str, NamedSet] = {
         digest="c7b07a58a6f14618",
     ),
     "mmlu-medical": NamedSet("MMLU medical subjects", "cais/mmlu", MMLU_MEDICAL_SUBJECTS),
-    "mmlu-anatomy": _mmlu("anatomy"),
+    **{f"mmlu-{name.replace('_', '-')}": _mmlu(name) for name in MMLU_MEDICAL_SUBJECTS},
     "mmlu-clinical-knowledge": _mmlu("clinical_knowledge", "8a9871876aaadd5f"),
-    "mmlu-college-biology": _mmlu("college_biology"),
-    "mmlu-college-medicine": _mmlu("college_medicine"),
-    "mmlu-medical-genetics": _mmlu("medical_genetics"),
-    "mmlu-professional-medicine": _mmlu("professional_medicine"),
     "bundled": NamedSet(
         "Bundled questions (model-written, not for clinical use)",
         bundled="bundled.jsonl",

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from medsens.questions.faults import RowFault, quoted
-from medsens.questions.rows import as_text, by_key, parsed
+from medsens.errors import MedsensError
+from medsens.questions.rows import as_text, by_key, parsed, quoted
 
 LETTERS = "ABCDEFGHIJ"
 
@@ -53,12 +53,12 @@ def read_options(values: Sequence[Any], columns: Sequence[str]) -> Options:
     while texts and not texts[-1]:
         texts.pop()
     if "" in texts:
-        raise RowFault(
+        raise MedsensError(
             f"option {texts.index('') + 1} is blank, but a later one is not. Fill it in, or move "
             "the later ones up and check the answer."
         )
     if len(texts) == 1 or len(texts) > len(LETTERS):
-        raise RowFault(
+        raise MedsensError(
             f"it has {len(texts)} option{'s' * (len(texts) != 1)}, and a question takes 2 to 10, "
             "or none. Correct the row, or remove it if it is a note or a total."
         )
@@ -69,7 +69,7 @@ def _from_value(value: Any) -> Options:
     if isinstance(value, str):
         value = _from_cell(as_text(value, "the options"))
     if isinstance(value, dict):
-        parts = by_key((str(name), part) for name, part in value.items())
+        parts = by_key(value.items())
         if isinstance(parts.get("text"), list):  # parallel lists of labels and texts
             labels = parts.get("label")
             if not isinstance(labels, list) or len(labels) != len(parts["text"]):
@@ -77,7 +77,7 @@ def _from_value(value: Any) -> Options:
             return _from_pairs(list(zip(labels, parts["text"], strict=True)))
         return _from_pairs(list(value.items()))
     if not isinstance(value, list | tuple):
-        return Options([as_text(value, "the options")])
+        return Options([value])
     if value and all(isinstance(item, dict) for item in value):
         pairs = [_pair(item) for item in value]
         if all(label is not None for label, _ in pairs):
@@ -87,31 +87,25 @@ def _from_value(value: Any) -> Options:
 
 
 def _pair(item: dict[str, Any]) -> tuple[Any, Any]:
-    parts = by_key((str(name), part) for name, part in item.items())
-    text = next(
-        (key for key in ("text", "value", "content", "option", "atext") if key in parts), None
-    )
-    if text is None:
-        if len(item) == 1:
-            return next(iter(item.items()))
-        raise RowFault(f'the option {quoted(item)} has no "text" or "value". Add one.')
-    label = next(
-        (parts[key] for key in ("key", "label", "letter", "id", "aid") if key in parts), None
-    )
-    return label, parts[text]
+    parts = by_key(item.items())
+    texts = [parts[x] for x in ("text", "value", "content", "option", "atext") if x in parts]
+    labels = [parts[x] for x in ("key", "label", "letter", "id", "aid") if x in parts]
+    if not texts and len(item) != 1:
+        raise MedsensError(f'the option {quoted(item)} has no "text" or "value". Add one.')
+    return (next(iter(labels), None), texts[0]) if texts else next(iter(item.items()))
 
 
 def _from_pairs(pairs: list[tuple[Any, Any]]) -> Options:
-    named = by_key((str(label), text) for label, text in pairs)
+    named = by_key(pairs)
     labels = [_LABEL.fullmatch(name) for name in named]
     if len(named) < len(pairs):
-        raise RowFault("two options have the same label. Give each its own.")
+        raise MedsensError("two options have the same label. Give each its own.")
     if not (named and all(labels)):
         return Options(list(named.values()), list(named))
     ordered = sorted((label_position(label[1]), label[0]) for label in labels if label)
     places, names = [place for place, _ in ordered], [name for _, name in ordered]
     if places[0] > 1 or places != list(range(places[0], places[0] + len(places))):
-        raise RowFault(
+        raise MedsensError(
             f"its options are labelled {', '.join(names).upper()}, with a gap. Add the missing "
             "option, or relabel them and check the answer."
         )
@@ -139,12 +133,12 @@ def _split_at_labels(cell: str) -> list[str]:
         label = re.compile(rf"{gap} ?({re.escape(opening + letter + closing)})")
         found = list(label.finditer(cell, starts[-1]))
         if len(found) > 1:
-            raise RowFault(f"the label {letter} is in its options twice. Put each in a column.")
+            raise MedsensError(f"the label {letter} is in its options twice. Put each in a column.")
         if not found:
             break
         starts.append(found[0].start(1))
     if len(starts) > 1 and _ANOTHER_OPTION.search(cell, starts[-1] + 2):
-        raise RowFault(
+        raise MedsensError(
             f"its last labelled option, {quoted(cell[starts[-1] :])}, seems to hold another. "
             "Label each in turn, or put each in a column."
         )

@@ -6,17 +6,20 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+from medsens.errors import MedsensError
 from medsens.files.tables import column_key
 from medsens.files.workbook import AlteredCell
-from medsens.questions.faults import RowFault, quoted
 
 MAX_ROWS = 1_000_000
 MAX_CHARACTERS = 100_000  # in one value; MedQA's longest stem has 3,543
+MAX_FAULTS = 5  # in one message
+T = TypeVar("T")
 
 _LITERAL = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -39,6 +42,28 @@ class Number(str):
     """A JSON number as it was typed, so that an option 1.50 is not shown as 1.5."""
 
 
+def each(rows: Iterable[Any], read: Callable[[Any], T], source: str = "") -> list[T]:
+    """What `read` makes of each row. The faults are raised together, each with its `where`."""
+    made, faults = [], []
+    for row in rows:
+        try:
+            made.append(read(row))
+        except MedsensError as fault:
+            faults.append(f"{row.where}: {fault}")
+        except RecursionError:
+            faults.append(f"{row.where}: a value is nested too deeply. Remove it.")
+    if faults:
+        shown = [f"{source}, {fault}" if source else fault for fault in faults[:MAX_FAULTS]]
+        more = [f"... and {len(faults) - MAX_FAULTS:,} more."] * (len(faults) > MAX_FAULTS)
+        raise MedsensError("\n".join(shown + more))
+    return made
+
+
+def quoted(text: object) -> str:
+    shown = str(text)
+    return repr(shown if len(shown) <= 60 else shown[:57] + "...")
+
+
 @lru_cache(maxsize=4096)
 def name_key(name: str) -> str:
     """column_key, less a hint such as "(A-D)", "(optional)" or "- max 75 characters"."""
@@ -46,33 +71,28 @@ def name_key(name: str) -> str:
     return column_key(re.sub(r" [-–] (?:max \d|choose ).*", "", name))
 
 
-def by_key(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+def by_key(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
     """Of "question" and "Question", the exact one is used; any other pair is a Clash."""
-    pairs = list(pairs)
+    pairs = [(str(name), value) for name, value in pairs]
     values = {name_key(name): value for name, value in pairs}
     if len(values) < len(pairs):
         for key in values:
             alike = [(name, value) for name, value in pairs if name_key(name) == key]
-            if len(exact := [pair for pair in alike if pair[0].strip() == key] or alike) == 1:
-                values[key] = exact[0][1]
-            else:
-                values[key] = Clash(values[key])
+            exact = [pair for pair in alike if pair[0].strip() == key] or alike
+            values[key] = exact[0][1] if len(exact) == 1 else Clash(values[key])
     return values
 
 
-def numbered_rows(objects: Iterable[dict[str, Any]]) -> list[Row]:
-    return [Row(f"row {number}", item) for number, item in enumerate(objects, 1)]
+def numbered_rows(objects: Iterable[Mapping[str, Any]], unit: str = "row") -> list[Row]:
+    return [Row(f"{unit} {number}", dict(item)) for number, item in enumerate(objects, 1)]
 
 
 def as_json(value: Any) -> Any:
     """A field that is passed on unread, as a value that JSON can hold."""
     match value:
         case Number():
-            return (
-                int(value)
-                if value.lstrip("-").isdecimal() and len(value) < 100
-                else as_json(float(value))
-            )
+            is_whole = value.lstrip("-").isdecimal() and len(value) < 100
+            return int(value) if is_whole else as_json(float(value))
         case str():
             return str(value) if value.isascii() else _SURROGATE.sub("\ufffd", str(value))
         case Clash():
@@ -92,13 +112,10 @@ def parsed(cell: Any) -> Any:
     """A list or mapping that JSON, Python or NumPy printed in a cell; any other cell as it is."""
     if not (isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}")):
         return cell
-    try:
+    with suppress(ValueError, RecursionError):
         return json.loads(cell, parse_float=str, parse_int=str)
-    except (ValueError, RecursionError):
-        pass
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+        with warnings.catch_warnings(action="ignore"):
             if not _LITERAL.sub("", cell).strip("[] \n"):  # NumPy prints no commas
                 return [ast.literal_eval(item) for item in _LITERAL.findall(cell)]
             return ast.literal_eval(cell)
@@ -111,13 +128,13 @@ def as_text(value: Any, what: str) -> str:
     if type(value) is not str:
         value = _scalar(value, what)
     if len(value) > MAX_CHARACTERS:
-        raise RowFault(
+        raise MedsensError(
             f"{what} has {len(value):,} characters, over the limit of {MAX_CHARACTERS:,}. "
             "Shorten it, or look for a quotation mark that is not closed."
         )
     if not value.isascii() or "\0" in value:
         if _UNPRINTABLE.search(value):
-            raise RowFault(f"{what} holds a broken character. Retype it.")
+            raise MedsensError(f"{what} holds a broken character. Retype it.")
         value = unicodedata.normalize("NFC", value).strip("\u200b\u200e\u200f\u2060")
         value = value.replace("\u00a0", " ")  # pasted from the web, it hides terms from the lexicon
     return str(value.replace("\r\n", "\n").strip())
@@ -125,14 +142,14 @@ def as_text(value: Any, what: str) -> str:
 
 def _scalar(value: Any, what: str) -> str:
     if isinstance(value, Clash):
-        raise RowFault(f"{what} is given twice, by columns or keys of the same name. Keep one.")
+        raise MedsensError(f"{what} is given twice, by columns or keys of the same name. Keep one.")
     if isinstance(value, AlteredCell):
-        raise RowFault(
+        raise MedsensError(
             f"the spreadsheet holds {what} as {value.fault} ({quoted(value)}). "
             "Format the cell as Text and type it again."
         )
     if isinstance(value, list | dict):
-        raise RowFault(f"{what} is a list or a mapping, {quoted(value)}. Give one value.")
+        raise MedsensError(f"{what} is a list or a mapping, {quoted(value)}. Give one value.")
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, float):

@@ -1,6 +1,7 @@
 """A seeded sample in which asking for more questions keeps the ones already drawn."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
@@ -72,14 +73,19 @@ def _cells(questions: Sequence[Question], column: str) -> list[str]:
 def _having(
     questions: Sequence[Question], cells: list[str], values: Sequence[str], key: str, what: str
 ) -> list[Question]:
-    present = {cell: column_key(cell) for cell in dict.fromkeys(cells) if cell}
+    present = {cell: _value_key(cell) for cell in dict.fromkeys(cells) if cell}
     for value in values:
-        if column_key(value) not in present.values():
+        if _value_key(value) not in present.values():
             raise MedsensError(
                 f"sample.{key}: no question has the {what} '{value}'. {suggest(value, present)}"
             )
-    wanted = set(map(column_key, values))
+    wanted = set(map(_value_key, values))
     return [q for q, cell in zip(questions, cells, strict=True) if present.get(cell) in wanted]
+
+
+def _value_key(value: str) -> tuple[str, ...]:
+    """Case and punctuation aside, but not the signs that tell A+ from A-, or <5 from >5."""
+    return column_key(value), *re.findall(r"[+<>≤≥]|(?<!\w)[-−](?=\d)|[-−]$", value.strip())
 
 
 def _stratified(drawn: Sequence[Question], count: int) -> list[Question]:

@@ -6,12 +6,11 @@ from pathlib import Path
 
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
-from medsens.files import tables as textfiles
+from medsens.files.tables import MAX_TITLE_ROWS, check_width, find_header, first_row
 from medsens.questions.columns import header_score, how_to_map
-from medsens.questions.faults import quoted
-from medsens.questions.rows import Row, name_key
+from medsens.questions.rows import Row, name_key, quoted
 
-Table = Sequence[textfiles.Row]
+Table = Sequence[tuple[int, list[str]]]
 Sheets = Mapping[str, Table]  # a delimited file is one, with no name
 
 _SUPPLIED = ("question_id", "condition")
@@ -21,15 +20,13 @@ _ROW_END = re.compile(r"([,;\t])(?:[^,;\t\n]*+\1){3}[A-J0-9]\n")
 
 
 def sheet_rows(sheets: Sheets, settings: ReadSettings, path: str | Path) -> list[Row]:
-    if settings.sheet is not None and "" not in sheets:
-        if settings.sheet not in sheets:
-            raise MedsensError(
-                f"{path} has no visible, filled sheet '{settings.sheet}' (read.sheet). "
-                + suggest(settings.sheet, sheets)
-            )
-        names = [settings.sheet]
-    else:
-        names = _likely_sheets(sheets, settings)
+    chosen = None if "" in sheets else settings.sheet
+    if chosen is not None and chosen not in sheets:
+        raise MedsensError(
+            f"{path} has no visible, filled sheet '{chosen}' (read.sheet)."
+            f" {suggest(chosen, sheets)}"
+        )
+    names = [chosen] if chosen else _likely_sheets(sheets, settings)
     if len(names) > 1:
         raise MedsensError(
             f"{path} has questions on several sheets: {', '.join(names)}. Choose one with "
@@ -44,13 +41,11 @@ def sheet_rows(sheets: Sheets, settings: ReadSettings, path: str | Path) -> list
 def _likely_sheets(sheets: Sheets, settings: ReadSettings) -> list[str]:
     """A workbook may also hold notes, replies and wordings."""
     for least in (3, 2, 1):
+        headed = {n for n in sheets if _header_index(sheets[n], settings, least) is not None}
         if names := [
-            name
-            for name, table in sheets.items()
-            if _header_index(table, settings, least) is not None
-            or _first_bare_row(table) is not None
+            n for n in sheets if n in headed or first_row(sheets[n], _is_bare) is not None
         ]:
-            own = [n for n in names if textfiles.find_header(sheets[n], _SUPPLIED) is None]
+            own = [n for n in names if find_header(sheets[n], _SUPPLIED) is None]
             return own or names
     return list(sheets)[:1]
 
@@ -64,10 +59,11 @@ def is_one_column(table: Table, settings: ReadSettings) -> bool:
 
 def _header(table: Table, settings: ReadSettings) -> tuple[int | None, int | None]:
     """The index of the header, and that of the first row which would need none."""
-    bare = _first_bare_row(table)
+    bare = first_row(table, _is_bare)
     # One known name will do, unless the rows need no header and what is above them is a title.
-    is_bare = bare is not None and all(_filled(cells) < 3 for _, cells in table[:bare])
-    return _header_index(table, settings, least=2 if is_bare else 1), bare if is_bare else None
+    if bare is not None and all(_filled(cells) < 3 for _, cells in table[:bare]):
+        return _header_index(table, settings, least=2), bare
+    return _header_index(table, settings, least=1), None
 
 
 def _table_rows(table: Table, settings: ReadSettings, source: str) -> list[Row]:
@@ -82,7 +78,7 @@ def _table_rows(table: Table, settings: ReadSettings, source: str) -> list[Row]:
         return under_header(table[header:], source)
     if bare is not None:
         return _without_header(table[bare:], source)
-    number, cells = max(table[: textfiles.MAX_TITLE_ROWS], key=lambda row: _filled(row[1]))
+    number, cells = max(table[:MAX_TITLE_ROWS], key=lambda row: _filled(row[1]))
     raise MedsensError(
         f"{source} has no header that names the question, options and answer. Row {number} is: "
         f"{', '.join(cells)[:200]}. Add a header such as question,A,B,C,D,answer, or name your "
@@ -106,22 +102,18 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def _header_index(table: Table, settings: ReadSettings, least: int) -> int | None:
-    scores = [header_score(cells, settings) for _, cells in table[: textfiles.MAX_TITLE_ROWS + 1]]
+    scores = [header_score(cells, settings) for _, cells in table[: MAX_TITLE_ROWS + 1]]
     best = [at for at, score in enumerate(scores) if score == max(scores) >= least]
     # A title such as "Messages" is narrower than the header below it.
     return max(best, key=lambda at: _filled(table[at][1]) > 1, default=None)
 
 
-def _first_bare_row(table: Table) -> int | None:
-    """The first row that reads as a question, its options and an answer, as MMLU's rows do."""
-    for index, (_, cells) in enumerate(table[: textfiles.MAX_TITLE_ROWS + 1]):
-        filled = [cell for cell in cells if cell]
-        asks = len(filled) >= 4 and (" " in filled[0] or filled[0].endswith(("?", ":")))
-        if asks and _SHORT_ANSWER.fullmatch(filled[-1]):
-            is_header = [cell.upper() for cell in filled[-3:]] in (["B", "C", "D"], ["C", "D", "E"])
-            if not is_header:
-                return index
-    return None
+def _is_bare(cells: Sequence[str]) -> bool:
+    """Whether a row reads as a question, its options and an answer, as MMLU's rows do."""
+    filled = [cell for cell in cells if cell]
+    asks = len(filled) >= 4 and (" " in filled[0] or filled[0].endswith(("?", ":")))
+    is_header = [cell.upper() for cell in filled[-3:]] in (["B", "C", "D"], ["C", "D", "E"])
+    return asks and not is_header and _SHORT_ANSWER.fullmatch(filled[-1]) is not None
 
 
 def _is_comment(cells: Sequence[str]) -> bool:
@@ -129,38 +121,34 @@ def _is_comment(cells: Sequence[str]) -> bool:
 
 
 def under_header(table: Table, source: str) -> list[Row]:
-    keys = [name_key(cell) for cell in table[0][1]]
-    named = [at for at, cell in enumerate(table[0][1]) if cell]
+    header, names = table[0][1], dict[int, str]()
+    for at, name in enumerate(header):
+        while name in names.values():
+            name += " "  # keeps both columns, which still clash if the question needs one
+        if name:
+            names[at] = name
     # Unnamed columns before the first named one are row numbers, as pandas and R write them.
-    unnamed = [at for at, cell in enumerate(table[0][1]) if not cell and at > named[0]]
-    names: dict[int, str] = {}
-    for at in named:
-        names[at] = table[0][1][at]
-        while list(names.values()).count(names[at]) > 1:
-            names[at] += " "  # keeps both columns, which still clash if the question needs one
+    unnamed = [at for at in range(min(names), len(header)) if at not in names]
     rows = []
     for number, cells in table[1:]:
-        is_comment = _is_comment(cells) and len(keys) > 1  # a message may open with a hashtag
-        if is_comment or _repeats(cells, keys, named) or all(map(_RULE.fullmatch, cells)):
+        cells = cells + [""] * (len(header) - len(cells))
+        is_comment = _is_comment(cells) and len(header) > 1  # a message may open with a hashtag
+        # Files that were joined repeat their header, as printed pages do.
+        is_header = all(
+            len(cells[at]) < 200 and name_key(cells[at]) == name_key(header[at]) for at in names
+        )
+        if is_comment or is_header or all(map(_RULE.fullmatch, cells)):
             continue
-        textfiles.check_width(cells, len(keys), f"{source}, row {number}")
+        check_width(cells, len(header), f"{source}, row {number}")
         for at in unnamed:
-            if at < len(cells) and cells[at]:
+            if cells[at]:
                 raise MedsensError(
                     f"{source}, row {number}: {quoted(cells[at])} is in column {at + 1}, which has "
                     "no name in the header. Name the column (say, notes), or clear the cell."
                 )
-        values = {name: cells[at] if at < len(cells) else "" for at, name in names.items()}
-        if any(values.values()):
-            rows.append(Row(f"row {number}", values))
+        if any(cells[at] for at in names):
+            rows.append(Row(f"row {number}", {name: cells[at] for at, name in names.items()}))
     return rows
-
-
-def _repeats(cells: Sequence[str], keys: Sequence[str], named: Sequence[int]) -> bool:
-    """The header again, where files were joined or each printed page has its own."""
-    return all(
-        at < len(cells) and len(cells[at]) < 200 and name_key(cells[at]) == keys[at] for at in named
-    )
 
 
 def _without_header(table: Table, source: str) -> list[Row]:

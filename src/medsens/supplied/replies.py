@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -12,26 +13,16 @@ from medsens.errors import MedsensError
 from medsens.files.tables import column_key
 from medsens.files.text import notice
 from medsens.questions.answers import plain_text
-from medsens.questions.faults import Faults, RowFault, quoted
 from medsens.questions.logs import is_log, read_log
 from medsens.questions.logs.entries import Log
-from medsens.questions.rows import as_json, as_text
+from medsens.questions.rows import Row, as_json, as_text, each, quoted
 from medsens.records import Question
-from medsens.supplied.rows import (
-    ID_NAMES,
-    STANDARD,
-    QuestionIndex,
-    Spellings,
-    as_typed,
-    rows_by_field,
-)
+from medsens.supplied.rows import STANDARD, QuestionIndex, Spellings, as_typed, rows_by_field
 
 Finish = Literal["stop", "length", "unknown", "refused", "choice"]
 
 _COLUMNS = {
-    "question_id": ID_NAMES,
     "model": "model modelname modelid",
-    "condition": "condition",
     "response": "response reply modelresponse modelreply output modeloutput completion",
     "trial": "trial run repeat replicate epoch",
     "finish_reason": "finishreason stopreason",
@@ -59,26 +50,23 @@ class SuppliedReply(NamedTuple):
     where: str  # the file and row, for messages
     finish_reason: Finish = "unknown"
     option_probs: dict[str, float] | None = None  # by label as shown
-    # The question as it was asked, where a log has it.
-    text: str | None = None
-    options: dict[str, str] | None = None
-    answer: str | None = None
+    asked: Question | None = None  # as a log has it
     number: int = 0  # of its trial, from 0; trial n answers a question's nth wording
 
 
 def read_replies(sources: Sequence[ReplySource], read: ReadSettings) -> list[SuppliedReply]:
     """Every file's replies, in order. Their ids are as written until check_ids has seen them."""
     models, conditions = Spellings(), Spellings(STANDARD)
-    faults, replies = Faults(), []
+    replies: list[SuppliedReply] = []
+
+    def named(source: ReplySource, reply: SuppliedReply) -> SuppliedReply:
+        model = models(source.model or reply.model, "model")
+        condition = conditions(source.condition or reply.condition, "condition")
+        return reply._replace(model=model, condition=condition)
+
     for source in sources:
-        for reply in (
-            _from_log(source) if is_log(source.file) else _from_table(source, read, faults)
-        ):
-            with faults.at(reply.where):
-                model = models(source.model or reply.model, "model")
-                condition = conditions(source.condition or reply.condition, "condition")
-                replies.append(reply._replace(model=model, condition=condition))
-    faults.raise_any()
+        given = _from_log(source) if is_log(source.file) else _from_table(source, read)
+        replies += each(given, partial(named, source))
     answered = {reply[:4] for reply in replies if reply.response is not None}
     # A call that failed may have been made again.
     replies = [r for r in replies if r.response is not None or r[:4] not in answered]
@@ -112,21 +100,22 @@ def check_ids(
     replies: Sequence[SuppliedReply], questions: Sequence[Question]
 ) -> list[SuppliedReply]:
     """The replies, with their ids as the questions have them. Pass the whole set, not a sample."""
-    index, faults, matched = QuestionIndex(questions), Faults(), []
-    owners = {trait: q.id for q in questions for trait in _traits(q.question, q.options)}
-    for reply in replies:
-        with faults.at(reply.where):
-            question = index.find(reply.question_id)
-            if reply.text is not None:
-                _check_logged(reply, question, owners)
-            if reply.response in _NO_VALUE and _marks_no_value(reply, question):
-                notice(
-                    f"replies: a response of {reply.response} is read as a call that is missing. "
-                    "If the model did write that, put stop under finish_reason."
-                )
-                reply = reply._replace(response=None)
-            matched.append(reply._replace(question_id=question.id))
-    faults.raise_any()
+    index = QuestionIndex(questions)
+    owners = {trait: question.id for question in questions for trait in _traits(question)}
+
+    def match(reply: SuppliedReply) -> SuppliedReply:
+        question = index.find(reply.question_id)
+        if reply.asked:
+            _check_logged(reply.asked, reply.condition, question, owners)
+        if reply.response in _NO_VALUE and _marks_no_value(reply, question):
+            notice(
+                f"replies: a response of {reply.response} is read as a call that is missing. "
+                "If the model did write that, put stop under finish_reason."
+            )
+            reply = reply._replace(response=None)
+        return reply._replace(question_id=question.id)
+
+    matched = each(replies, match)
     _refuse_repeats(matched)
     return matched
 
@@ -154,23 +143,20 @@ def _condition(source: ReplySource, log: Log | None = None) -> str:
     return (log or read_log(source.file)).task
 
 
-def _traits(stem: str, options: dict[str, str] | None) -> set[object]:
-    return {plain_text(stem), frozenset(options.values())} if options else {plain_text(stem)}
+def _traits(question: Question) -> set[object]:
+    return {plain_text(question.question), frozenset(question.options.values())} - {frozenset()}
 
 
-def _check_logged(reply: SuppliedReply, question: Question, owners: dict[object, str]) -> None:
+def _check_logged(asked: Question, name: str, question: Question, owners: dict[Any, str]) -> None:
     """A log's ids may be mere positions, and its letters are those of its own options."""
-    foreign = _traits(reply.text or "", reply.options) - _traits(
-        question.question, question.options
-    )
-    if others := sorted(owners[trait] for trait in foreign if trait in owners):
-        raise RowFault(
+    if others := sorted(owners[x] for x in _traits(asked) - _traits(question) if x in owners):
+        raise MedsensError(
             f"its id is {quoted(question.id)}, but it asks question {quoted(others[0])}. The logs "
             "must list the same questions in the same order, or give them ids."
         )
-    shown, own = ([*map(plain_text, (x.options or {}).values())] for x in (reply, question))
-    if reply.condition == STANDARD and shown != own:
-        raise RowFault(
+    shown, own = ([*map(plain_text, x.options.values())] for x in (asked, question))
+    if name == STANDARD and shown != own:
+        raise MedsensError(
             f"its options are not those of question {quoted(question.id)}, in their order. Set "
             "`dataset` to this log, or if it shuffles them, give it a condition of its own."
         )
@@ -178,35 +164,29 @@ def _check_logged(reply: SuppliedReply, question: Question, owners: dict[object,
 
 def _from_log(source: ReplySource) -> Iterator[SuppliedReply]:
     log = read_log(source.file)
-    condition = _condition(source, log)
+    name = _condition(source, log)
     for where, asked, trial, text, finish, probs in log.entries:
         response, reason = _outcome(text.strip(), finish if finish in _FINISHES else "error")
-        yield SuppliedReply(
-            *(asked.id, log.model, condition, trial, response, where, reason, probs),
-            text=asked.question,
-            options=asked.options,
-            answer=asked.answer,
-        )
+        yield SuppliedReply(asked.id, log.model, name, trial, response, where, reason, probs, asked)
 
 
-def _from_table(source: ReplySource, read: ReadSettings, faults: Faults) -> Iterator[SuppliedReply]:
+def _from_table(source: ReplySource, read: ReadSettings) -> list[SuppliedReply]:
     unnamed = [field for field in ("model", "condition") if not getattr(source, field)]
     path = str(Path(source.file).expanduser())
-    for where, row in rows_by_field(path, _COLUMNS, ["question_id", *unnamed, "response"], read):
-        with faults.at(where):
-            question_id, model, condition, trial, finish = (
-                as_text(row.get(field), f"the {field}")
-                for field in ("question_id", "model", "condition", "trial", "finish_reason")
-            )
-            response, reason = _outcome(_response(row["response"]), finish)
-            if response and "\n" in response and model and _holds_a_row(response, model):
-                raise RowFault("its response holds whole rows. Close its quotation mark.")
-            trial = as_typed(trial) or "0"
-            yield SuppliedReply(question_id, model, condition, trial, response, where, reason)
+    return each(rows_by_field(path, _COLUMNS, [*unnamed, "response"], read), _reply)
 
 
-def _holds_a_row(response: str, model: str) -> bool:
-    return re.search(rf"\n(?:\S*[,;\t])?{re.escape(model)}[,;\t]\S+[,;\t]", response) is not None
+def _reply(row: Row) -> SuppliedReply:
+    question_id, model, condition, trial, finish = (
+        as_text(row.fields.get(field), f"the {field}")
+        for field in ("question_id", "model", "condition", "trial", "finish_reason")
+    )
+    response, reason = _outcome(_response(row.fields["response"]), finish)
+    next_row = rf"\n(?:\S*[,;\t])?{re.escape(model)}[,;\t]\S+[,;\t]"
+    if response and model and re.search(next_row, response):
+        raise MedsensError("its response holds whole rows. Close its quotation mark.")
+    trial = as_typed(trial) or "0"
+    return SuppliedReply(question_id, model, condition, trial, response, row.where, reason)
 
 
 def _response(value: Any) -> str:
@@ -215,7 +195,7 @@ def _response(value: Any) -> str:
     if isinstance(value, dict | list):  # a JSON reply that was stored parsed
         return json.dumps(as_json(value), ensure_ascii=False) if value else ""
     if value in _FORMULA_ERRORS:
-        raise RowFault(
+        raise MedsensError(
             f"the response is {value}, so a spreadsheet took the reply for a formula. Format the "
             "column as Text, and paste the reply again."
         )
@@ -230,7 +210,7 @@ def _outcome(text: str, finish: str) -> tuple[str | None, Finish]:
     if key in _FAILED:
         return None, "unknown"
     if key not in _FINISHES:
-        raise RowFault(
+        raise MedsensError(
             f"the finish_reason is {quoted(finish)}. Write stop, length, refused or error."
         )
     reason = _FINISHES[key]
@@ -239,17 +219,17 @@ def _outcome(text: str, finish: str) -> tuple[str | None, Finish]:
 
 
 def _refuse_repeats(replies: Sequence[SuppliedReply]) -> None:
-    faults = Faults()
     first: dict[tuple[str, ...], SuppliedReply] = {}
-    for reply in replies:
+
+    def check(reply: SuppliedReply) -> None:
         if (earlier := first.setdefault(reply[:4], reply)) is not reply:
-            faults.add(
-                reply.where,
+            raise MedsensError(
                 f"it repeats {earlier.where} (question {quoted(reply.question_id)}, model "
                 f"{quoted(reply.model)}, condition {quoted(reply.condition)}). Remove one, or "
-                "number them in a `trial` column.",
+                "number them in a `trial` column."
             )
-    faults.raise_any()
+
+    each(replies, check)
 
 
 def _require_standard(replies: Sequence[SuppliedReply]) -> None:

@@ -8,15 +8,15 @@ from decimal import Decimal
 
 from medsens.config.questions import ReadSettings
 from medsens.errors import MedsensError, suggest
-from medsens.questions.faults import RowFault, quoted
-from medsens.questions.formats import record_rows
-from medsens.questions.rows import Row, by_key, name_key
+from medsens.questions.columns import named_columns
+from medsens.questions.formats import file_rows
+from medsens.questions.rows import Row, by_key, name_key, quoted
 from medsens.records import Question
 from medsens.supplied.batch import from_batch
 
 STANDARD = "standard"
-ID_NAMES = "questionid qid caseid itemid id"
 
+_SHARED = {"question_id": "questionid qid caseid itemid id", "condition": "condition"}
 _NUMBER = re.compile(r"\d{1,30}(?:[.,]0*|\.\d{1,30})?(?:e\+?\d\d?)?")
 _DERIVED_ID = re.compile(r"q[0-9a-f]{12}(?:-\d+)?")
 
@@ -25,13 +25,14 @@ def rows_by_field(
     path: str, names: Mapping[str, str], required: Collection[str], read: ReadSettings
 ) -> list[Row]:
     """Rows keyed by field. `names` gives a field's column names, the likeliest first."""
+    groups = {field: usual.split() for field, usual in {**_SHARED, **names}.items()}
+    required = ("question_id", *required)
 
     def columns(header: Collection[str]) -> dict[str, str]:
-        keys = {name_key(name).replace("_", ""): name_key(name) for name in header}
-        found = {f: [keys[n] for n in usual.split() if n in keys] for f, usual in names.items()}
-        return {field: matches[0] for field, matches in found.items() if matches}
+        keys = list(map(name_key, header))
+        return {field: key for field in groups for key in named_columns(field, keys, groups)}
 
-    rows = from_batch(record_rows(path, lambda cells: columns(cells).keys() >= {*required}, read))
+    rows = from_batch(file_rows(path, read, lambda cells: columns(cells).keys() >= {*required}))
     needs = f"It needs the columns {', '.join(required)}."
     if not rows:
         raise MedsensError(f"{path} has no rows under a header. {needs}")
@@ -57,7 +58,7 @@ class Spellings:
     def __call__(self, name: str, what: str) -> str:
         name = " ".join(unicodedata.normalize("NFKC", name).split()).rstrip(".")
         if not name:
-            raise RowFault(f"it has no {what}. Fill it in, in every row.")
+            raise MedsensError(f"it has no {what}. Fill it in, in every row.")
         return self.first.setdefault(name.casefold(), name)
 
 
@@ -83,7 +84,9 @@ class QuestionIndex:
         alike = self.alike.get(as_typed(question_id), [])
         if len(alike) == 1:
             return alike[0]
-        raise RowFault(f"no question has the id {quoted(question_id)}.{self._advice(question_id)}")
+        raise MedsensError(
+            f"no question has the id {quoted(question_id)}.{self._advice(question_id)}"
+        )
 
     def _advice(self, question_id: str) -> str:
         if self.advised:  # once is enough, and a search of every id is slow

@@ -8,32 +8,24 @@ from typing import Any, Literal
 
 from pydantic import ValidationError
 
-from medsens.answers.table import ANSWER_TYPES
+from medsens.answers.table import ANSWER_TYPES, plain_type
 from medsens.config import Config
 from medsens.config.questions import ReadSettings
 from medsens.config.supplied import is_frozen
 from medsens.errors import MedsensError
 from medsens.questions.answers import plain_text, readings
 from medsens.questions.columns import option_columns
-from medsens.questions.faults import Faults, RowFault, quoted
 from medsens.questions.named import NAMED_SETS
-from medsens.questions.options import (
-    Options,
-    lettered,
-    read_options,
-    without_prefixes,
-)
-from medsens.questions.rows import as_answer, as_json, as_text, parsed
+from medsens.questions.options import Options, lettered, read_options, without_prefixes
+from medsens.questions.rows import Row, as_answer, as_json, as_text, each, parsed, quoted
 from medsens.questions.sampling import sample_questions
-from medsens.questions.typed import option_answer, plain_type
+from medsens.questions.typed import option_answer
 from medsens.records import Question, Variant
 from medsens.supplied.frozen import FORMAT, Wording, letters_by_text, standard_row, variants_of
 from medsens.supplied.replies import SuppliedReply
-from medsens.supplied.rows import ID_NAMES, STANDARD, QuestionIndex, Spellings, rows_by_field
+from medsens.supplied.rows import STANDARD, QuestionIndex, Spellings, rows_by_field
 
 _COLUMNS = {
-    "question_id": ID_NAMES,
-    "condition": "condition",
     "text": "text wording rewording rewordedquestion paraphrase question",
     "options": "options choices",
     "answer": "answer correctanswer",
@@ -53,28 +45,29 @@ def read_wordings(path: str | Path, read: ReadSettings) -> list[Wording]:
     source = str(shipped_wordings(str(path)) or Path(path).expanduser())
     frozen = is_frozen(source)
     read = read.model_copy(update={"encoding": None}) if frozen else read
-    rows = rows_by_field(source, _COLUMNS, ("question_id", "condition", "text"), read)
+    rows = rows_by_field(source, _COLUMNS, ("condition", "text"), read)
     columns = option_columns(list({key: None for row in rows for key in row.fields}), source)
-    spellings, faults, wordings = (Spellings(STANDARD, *_RESERVED), Spellings()), Faults(), []
-    for where, row in rows:
+    spellings = Spellings(STANDARD, *_RESERVED), Spellings()
+
+    def wording(row: Row) -> Wording:
+        where, cells = row
+        if frozen and cells.get("wording_id"):
+            fields = {name: as_json(value) for name, value in cells.items() if value is not None}
+        elif cells.get("wording_id") and "frozen" in cells:
+            raise MedsensError("a frozen set must stay JSON, since a table changes its texts.")
+        else:
+            fields = _as_typed(cells, columns or ["options"], *spellings)
         try:
-            if frozen and row.get("wording_id"):
-                fields = {name: as_json(value) for name, value in row.items() if value is not None}
-            elif row.get("wording_id") and "frozen" in row:
-                raise RowFault("a frozen set must stay JSON, since a table changes its texts.")
-            else:
-                fields = _as_typed(row, columns or ["options"], *spellings)
-            wordings.append(Wording.model_validate(fields | {"where": where}))
-            if wordings[-1].frozen > FORMAT:
-                raise MedsensError(f"{source} was written by a newer medsens. Upgrade to ask it.")
+            made = Wording.model_validate(fields | {"where": where})
         except ValidationError as error:
             first = error.errors()[0]
             value = "missing" if first["type"] == "missing" else quoted(first["input"])
-            faults.add(where, f"`{first['loc'][0]}` is {value}. {first['msg']}.")
-        except RowFault as fault:
-            faults.add(where, fault)
-    faults.raise_any()
-    return wordings
+            raise MedsensError(f"`{first['loc'][0]}` is {value}. {first['msg']}.") from None
+        if made.frozen > FORMAT:
+            raise MedsensError("it was written by a newer medsens. Upgrade to ask it.")
+        return made
+
+    return each(rows, wording)
 
 
 def _as_typed(
@@ -84,9 +77,9 @@ def _as_typed(
     fields: dict[str, Any] = {name: as_text(row.get(name), f"the {name}") for name in texts}
     fields["condition"] = condition = conditions(fields["condition"], "condition")
     if condition in _RESERVED:
-        raise RowFault(f"the name '{condition}' is built in. Give the condition another.")
+        raise MedsensError(f"the name '{condition}' is built in. Give the condition another.")
     if not fields["text"]:
-        raise RowFault("it has no text. Add the reworded question, or remove the row.")
+        raise MedsensError("it has no text. Add the reworded question, or remove the row.")
     (given,) = without_prefixes([read_options([row.get(key) for key in columns], columns)])
     fields |= {"options": lettered(given.texts), "answer": as_answer(row.get("answer"))}
     fields["family"] = fields["family"] and families(fields["family"], "family")
@@ -100,22 +93,23 @@ def _as_typed(
 def logged_wordings(replies: Sequence[SuppliedReply]) -> list[Wording]:
     """How logs put each question: one wording for each question and condition."""
     found: dict[tuple[str, str], Wording] = {}
-    faults = Faults()
-    for r in replies:
-        if r.text is not None and r.condition != STANDARD:
-            # With its text, since a letter alone may also be an option, such as a blood group.
-            right = (r.options or {}).get(r.answer or "")
-            answer = f"{r.answer}) {right}" if right else r.answer
-            named = {"question_id": r.question_id, "condition": r.condition, "where": r.where}
-            new = Wording(text=r.text, options=r.options, answer=answer, **named)
-            first = found.setdefault((r.question_id, r.condition), new)
-            if (first.options, first.answer) != (new.options, new.answer):
-                faults.add(
-                    r.where,
-                    f"its options or answer differ from those of {first.where}, in the same "
-                    "condition. Give each of these logs a condition of its own.",
-                )
-    faults.raise_any()
+
+    def add(r: SuppliedReply) -> None:
+        if not (asked := r.asked) or r.condition == STANDARD:
+            return
+        # With its text, since a letter alone may also be an option, such as a blood group.
+        right = asked.options.get(asked.answer)
+        answer = f"{asked.answer}) {right}" if right else asked.answer
+        named = {"question_id": r.question_id, "condition": r.condition, "where": r.where}
+        new = Wording(text=asked.question, options=asked.options, answer=answer, **named)
+        first = found.setdefault((r.question_id, r.condition), new)
+        if (first.options, first.answer) != (new.options, new.answer):
+            raise MedsensError(
+                f"its options or answer differ from those of {first.where}, in the same "
+                "condition. Give each of these logs a condition of its own."
+            )
+
+    each(replies, add)
     return list(found.values())
 
 
@@ -144,48 +138,46 @@ def as_variants(
 
     A person's `standard` row only restates its question, so it has no variant.
     """
-    index, faults = QuestionIndex(questions), Faults()
-    rows = _with_ids(wordings, index, faults)
+    index = QuestionIndex(questions)
+    rows = _with_ids([row for row in wordings if row.condition != "repeat"], index)
     standards = {row.question_id: row for row in rows if row.frozen}
-    variants: list[Variant] = []
-    for row in _with_controls(rows):
+
+    def variants(row: Wording) -> list[Variant]:
         question, frozen = index.by_id[row.question_id], standards.get(row.question_id)
-        with faults.at(row.where):
-            if standards and not frozen:
-                raise RowFault("its question has no `standard` row. Restore that, or remove this.")
-            if row.condition == STANDARD:
-                _check_same(row, question)
-            if row.frozen or row.condition != STANDARD:
-                made = _variants(row, frozen or standard_row(question, instruction))
-                variants += (_instructed(one, question, frozen, instruction) for one in made)
-    faults.raise_any()
-    return variants
+        if standards and not frozen:
+            raise MedsensError("its question has no `standard` row. Restore that, or remove this.")
+        if row.condition == STANDARD:
+            _check_same(row, question)
+            if not row.frozen:
+                return []
+        made = _variants(row, frozen or standard_row(question, instruction))
+        return [_instructed(one, question, frozen, instruction) for one in made]
+
+    return [variant for own in each(_with_controls(rows), variants) for variant in own]
 
 
-def _with_ids(wordings: Sequence[Wording], index: QuestionIndex, faults: Faults) -> list[Wording]:
+def _with_ids(wordings: Sequence[Wording], index: QuestionIndex) -> list[Wording]:
     """Each distinct row that can be asked. A person's gets an id, and its answer in normal form."""
-    rows, first = [], dict[str, Wording]()
-    taken = {row.wording_id for row in wordings}
-    for row in wordings:
-        with faults.at(row.where):
-            if row.condition == "repeat" or not row.text_known:
-                continue
-            question = index.find(row.question_id)
-            row = row.model_copy(update={"question_id": question.id})
-            # Of a frozen set's rows, only the trials of imported replies repeat a wording.
-            is_exact = row.wording_id and not row.asked_of
-            key = row.wording_id if is_exact else row.model_dump_json(exclude=_NOT_ASKED)
-            if (earlier := first.setdefault(key, row)) is not row:
-                if row.asked_of or (row.condition == STANDARD and not row.frozen):
-                    continue
-                same = f"the wording_id of {earlier.where}" if is_exact else earlier.where
-                raise RowFault(f"it repeats {same}. Remove one.")
-            if not row.wording_id and row.condition != STANDARD:
-                ids = (f"{question.id}/{row.condition}/{number}" for number in count())
-                taken.add(name := next(name for name in ids if name not in taken))
-                row = row.model_copy(update=_key(row, question) | {"wording_id": name})
-            rows.append(row.model_copy(update={"asked_of": ()}))
-    return rows
+    first, taken = dict[str, Wording](), {row.wording_id for row in wordings}
+
+    def identified(row: Wording) -> Wording | None:
+        question = index.find(row.question_id)
+        row = row.model_copy(update={"question_id": question.id})
+        # Of a frozen set's rows, only the trials of imported replies repeat a wording.
+        is_exact = row.wording_id and not row.asked_of
+        key = row.wording_id if is_exact else row.model_dump_json(exclude=_NOT_ASKED)
+        if (earlier := first.setdefault(key, row)) is not row:
+            if row.asked_of or (row.condition == STANDARD and not row.frozen):
+                return None
+            same = f"the wording_id of {earlier.where}" if is_exact else earlier.where
+            raise MedsensError(f"it repeats {same}. Remove one.")
+        if not row.wording_id and row.condition != STANDARD:
+            ids = (f"{question.id}/{row.condition}/{number}" for number in count())
+            taken.add(name := next(name for name in ids if name not in taken))
+            row = row.model_copy(update=_key(row, question) | {"wording_id": name})
+        return row.model_copy(update={"asked_of": ()})
+
+    return list(filter(None, each((row for row in wordings if row.text_known), identified)))
 
 
 def _with_controls(rows: Sequence[Wording]) -> Iterator[Wording]:
@@ -201,7 +193,7 @@ def _check_same(row: Wording, question: Question) -> None:
     """A wording of another question, or of another key, would accuse a sound model."""
     same_text = plain_text(row.text) == plain_text(question.question)
     if not (row.frozen or same_text):
-        raise RowFault(
+        raise MedsensError(
             f"'{STANDARD}' is the question as it stands, {quoted(question.question)}, and this "
             "text differs. Give the row another condition, or remove it."
         )
@@ -213,7 +205,7 @@ def _check_same(row: Wording, question: Question) -> None:
         parts.append("answer")
     for part in parts if row.frozen else ():
         if getattr(row, part) != getattr(now, part):
-            raise RowFault(
+            raise MedsensError(
                 f"question {quoted(question.id)} has changed since the set was frozen: its {part} "
                 f"was {quoted(getattr(row, part) or '')}, and is {quoted(getattr(now, part) or '')}"
                 ". Use the questions that the set was made from, or remove this question's rows."
@@ -225,11 +217,11 @@ def _variants(row: Wording, standard: Wording) -> list[Variant]:
     if row.letters and (
         row.letters.keys() != shown.keys() or len({*row.letters.values()}) < len(shown)
     ):
-        raise RowFault("`letters` must give each option a letter of its own, such as B, A, C.")
+        raise MedsensError("`letters` must give each option a letter of its own, such as B, A, C.")
     if shown and row.answer and not shown.keys() >= {*row.answer.split(",")}:
-        raise RowFault(f"the answer {quoted(row.answer)} is no label of its options.")
+        raise MedsensError(f"the answer {quoted(row.answer)} is no label of its options.")
     if row.type not in (None, *ANSWER_TYPES):
-        raise RowFault(f"there is no answer type {quoted(row.type)}.")
+        raise MedsensError(f"there is no answer type {quoted(row.type)}.")
     return list(variants_of(row, standard))
 
 
@@ -240,7 +232,7 @@ def _instructed(
     if frozen is None or instruction == instruction_of(frozen):
         return variant
     if variant.instruction != frozen.instruction and not variant.type:
-        raise RowFault(
+        raise MedsensError(
             "it rewords the set's instruction, and this study has another. Remove `instruction` "
             f"from the config, or the rows of '{variant.condition}' from the set."
         )
@@ -257,9 +249,11 @@ def _key(row: Wording, question: Question) -> dict[str, Any]:
     """The answer and type of a person's row, in normal form."""
     shown, written = question.options if row.options is None else row.options, row.answer
     if shown and not question.options:
-        raise RowFault(f"it has options, and question {quoted(question.id)} has none. Clear them.")
+        raise MedsensError(
+            f"it has options, and question {quoted(question.id)} has none. Clear them."
+        )
     if question.options and not shown:  # a log that asked without the options
-        return {"type": plain_type(written or "")}
+        return {"type": plain_type(written or "").name}
     if written is None:
         _check_right_option_stays(row, shown, question)
         return {}
@@ -270,7 +264,7 @@ def _key(row: Wording, question: Question) -> dict[str, Any]:
     options = Options(list(shown.values()))
     ways = readings(written, options)
     if ways.get("label", ways.get("text")) != ways.get("text", ways.get("label")):
-        raise RowFault(
+        raise MedsensError(
             f"the answer {quoted(written)} could be an option's letter or its text. Write both, "
             f"as in {quoted('A) ' + shown['A'])}."
         )
@@ -284,7 +278,7 @@ def _check_right_option_stays(row: Wording, shown: dict[str, str], question: Que
     known = letters.values() if in_place or row.letters else by_text
     for right in question.answer.split(",") if shown and question.has_key else ():
         if right not in known:
-            raise RowFault(
+            raise MedsensError(
                 f"its options were moved, and none is {quoted(question.options[right])}, the right "
                 "one. Say which is right in an `answer` column."
             )

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from medsens.answers.table import plain_type
 from medsens.answers.types.select_all import SelectAll
 from medsens.errors import MedsensError
-from medsens.questions.faults import RowFault
 from medsens.questions.options import LETTERS, Options, lettered
 from medsens.questions.rows import as_json
 from medsens.questions.typed import CHOICE, option_answer
@@ -32,27 +31,20 @@ def asked(
     where: str, options: Sequence[str], targets: Sequence[str], several: bool = False, **texts: Any
 ) -> Question:
     """`targets` are the right options' letters or texts, or without options, the accepted texts."""
-    targets, texts = (
-        as_json([target.strip() for target in targets if target.strip()]),
-        as_json(texts),
-    )
+    targets, texts = as_json([x.strip() for x in targets if x.strip()]), as_json(texts)
     try:
         if not targets:
-            raise RowFault("it has no target, so nothing could be scored.")
+            raise MedsensError("it has no target, so nothing could be scored.")
         if not options:
             kind = plain_type(targets[0])
             key = {"answer": kind.gold(targets[0], {}), "alternatives": targets[1:]}
             return Question(**texts, **key, options={}, type=kind.name)
         if len(options) > len(LETTERS):
-            raise RowFault(f"it has {len(options)} options, over the limit of {len(LETTERS)}.")
+            raise MedsensError(f"it has {len(options)} options, over the limit of {len(LETTERS)}.")
         shown = lettered(as_json([text.strip() for text in options]))
-        letters = {
-            target
-            if target in shown
-            else option_answer(SelectAll.name, target, Options(list(shown.values())))
-            for target in targets
-        }
-    except (RowFault, MedsensError) as fault:
+        listed = Options(list(shown.values()))
+        letters = {x if x in shown else option_answer(SelectAll.name, x, listed) for x in targets}
+    except MedsensError as fault:
         raise MedsensError(f"{where}: {fault}") from None
     answer = ",".join(sorted(letters))
     name = SelectAll.name if several or "," in answer else CHOICE
