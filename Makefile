@@ -8,14 +8,20 @@ PYTHON ?= $(shell for p in python3 python3.12 python3.11; do \
 	$$p $(SUPPORTED) 2>/dev/null && echo $$p && exit; done; echo python3)
 export PATH := $(BIN):$(PATH)
 
-.PHONY: study test bench lint setup
+.PHONY: study test test-slow bench lint setup
 
 study: $(READY)
 	"$(BIN)/snakemake" --cores all $(ARGS)
 
 # A file's tests share one study. Idle torch threads must sleep, or they starve the other worker.
+PYTEST := OMP_WAIT_POLICY=PASSIVE "$(BIN)/pytest" --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
 test: setup
-	OMP_WAIT_POLICY=PASSIVE "$(BIN)/pytest" --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+# On outside data, real servers and long simulations. .ci/run shows what they need.
+test-slow: setup
+	$(PYTEST) -m slow $(ARGS)
 
 bench: setup
 	"$(BIN)/python" benchmarks/run.py $(ARGS)

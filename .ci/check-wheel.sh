@@ -33,7 +33,7 @@ export MEDSENS_HOME="$scratch/home"  # so that the parser is set up anew
 "$medsens" run --dry-run --quiet rules --configfile config/smoke.yaml
 "$medsens" run --cores all --config 'models=[smollm2-135m]' 'curves={questions: 1}' \
     'perturb={top_k: 1}' 'scoring={similarity: false}'
-for output in tables/{table4,verdict}.csv figures/{heatmap,levels}.png report.html manifest.json; do
+for output in tables/{table4,verdict}.csv figures/{heatmap,levels}.png report.html summary.html manifest.json; do
     test -s "results/my-study/$output"
 done
 diff <(echo "$before") <(installed_files)
