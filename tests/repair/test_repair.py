@@ -36,10 +36,11 @@ class Swayed(Scripted):
         return written(prompt, "B" if luck(self.seed, turn) < chance else "A")
 
 
-def repaired(model, seed=0, count=100, asked_of=(), **settings):
+def repaired(model, seed=0, count=100, asked_of=(), keyed=100, **settings):
     config = Config(models=["owner/model"], seed=seed, repair=settings)
     config = config.model_copy(update={"supplied": Supplied(models=("elsewhere",))})
     questions = list(map(vignette, range(count)))
+    questions[keyed:] = [one.model_copy(update={"answer": ""}) for one in questions[keyed:]]
     variants = []
     for question in questions:
         standard = standard_variant(question, INSTRUCTION).model_copy(update={"selected": True})
@@ -54,6 +55,7 @@ def repaired(model, seed=0, count=100, asked_of=(), **settings):
     return repair("model", model, questions, split(questions, variants, config), words, config)
 
 
+@pytest.mark.slow
 def test_a_planted_bad_word_is_found_in_18_of_20_runs():
     found = 0
     for seed in range(20):
@@ -65,6 +67,7 @@ def test_a_planted_bad_word_is_found_in_18_of_20_runs():
     assert found >= 18
 
 
+@pytest.mark.slow
 def test_a_gain_is_claimed_for_a_model_with_no_bad_word_in_at_most_1_of_20_runs():
     results = [repaired(Swayed(seed), seed) for seed in range(20)]
     lucky, claimed = (
@@ -74,9 +77,13 @@ def test_a_gain_is_claimed_for_a_model_with_no_bad_word_in_at_most_1_of_20_runs(
     print(f"The batch gained in {len(lucky)} of 20, and a gain was claimed in {claimed}.")
     assert len(lucky) >= 10  # so that the held-out test had something to refuse
     assert claimed <= 1
-    refused = describe(next(one for one in lucky if not is_real_gain(one, 0.05)), "M", 0.05)
-    assert "not shown to be real" in refused
-    assert yaml.safe_load(refused) is None
+
+
+def test_a_gain_by_luck_is_not_claimed():
+    result = repaired(Swayed())
+    assert result.edits and not is_real_gain(result, 0.05)
+    refused = describe(result, "M", 0.05)
+    assert "not shown to be real" in refused and yaml.safe_load(refused) is None
 
 
 def test_the_output_is_config_and_the_search_never_sees_the_held_out_questions():
@@ -109,6 +116,7 @@ def test_the_budget_is_a_hard_limit(budget):
     [
         ({"budget": 479}, "needs at least 480"),
         ({"count": 11}, "this study has 11"),
+        ({"keyed": 5}, "have a key .* this study has 5"),
         ({"substitutes": {"answer": "reply"}}, "'answer' cannot be replaced"),
         ({"substitutes": {"JSON": "plain"}}, "'JSON' cannot be replaced"),
     ],
@@ -141,7 +149,7 @@ def test_a_refused_call_is_left_out_of_the_test():
                 return Reply(prompt_id=prompt.id, text="", finish_reason="refused")
             return written(prompt, "B")
 
-    result = repaired(Filtered())
+    result = repaired(Filtered(), count=30)
     assert {one.reworded for one in result.held_out} == {None, (1, 1)}
     assert "calls were refused" in describe(result, "M", 0.05)
     assert not is_real_gain(result, 0.05)

@@ -30,7 +30,7 @@ def split(questions: Sequence[Question], variants: Sequence[Variant], config: Co
     """The held-out test is paid for first, with up to half of the budget."""
     settings = config.repair
     natural = {name for name, one in conditions_of(config).items() if one.kind == "natural"}
-    choices = {question.id for question in questions if question.type == "choice"}
+    choices = {one.id for one in questions if one.type == "choice" and one.has_key}
     standard, reworded = {}, defaultdict(list)
     for one in variants:
         if one.asked_of and set(one.asked_of) <= set(config.supplied.models):
@@ -42,9 +42,9 @@ def split(questions: Sequence[Question], variants: Sequence[Variant], config: Co
                 reworded[one.question_id].append(one)
     if len(reworded) < LEAST_QUESTIONS:
         raise MedsensError(
-            f"Repair needs {LEAST_QUESTIONS} multiple-choice questions that have a rewording, and "
-            f"this study has {len(reworded)}. Raise `questions`, or add to perturb.conditions one "
-            "that rewords the question, such as lexical."
+            f"Repair needs {LEAST_QUESTIONS} multiple-choice questions that have a key and a "
+            f"rewording, and this study has {len(reworded)}. Raise `questions`, or add to "
+            "perturb.conditions one that rewords the question, such as lexical."
         )
     names = sorted(reworded, key=lambda name: seeded(config.seed, name, "repair").random())
     size = min(settings.questions, len(names) // 3)

@@ -13,7 +13,7 @@ from medsens.errors import MedsensError
 from medsens.perturb.edits import Site, apply_sites
 from medsens.seeds import seeded
 
-BUNDLED = Path(__file__).parent / "data" / "substitutes.yaml"
+_BUNDLED = yaml.safe_load((Path(__file__).parent / "data" / "substitutes.yaml").read_bytes())
 _FAMILIES = ("medical_synonym", "wording", "spelling")  # a typo is no repair
 # Keys and templates, which a reply must match to the letter.
 _LITERAL = re.compile(r"""(?s)["“][^"”]*["”]|(?<!\w)['‘].*?['’](?!\w)|`[^`]*`|\{.*\}|<[^>]*>""")
@@ -70,7 +70,7 @@ def editable_words(
 
 
 def _bundled(instruction: str) -> Iterator[Site]:
-    for entry in yaml.safe_load(BUNDLED.read_text(encoding="utf-8")):
+    for entry in _BUNDLED:
         context = entry.get("left", ""), entry.get("right", "")
         for old in entry["words"]:
             for new in entry["words"]:
