@@ -1,5 +1,6 @@
 import json
 import socket
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -47,7 +48,7 @@ def unusable_gpu(monkeypatch):
 
 
 def test_the_cpu_never_stands_in_for_a_gpu_in_silence(unusable_gpu, capsys):
-    assert hardware.choose_device() == "cpu" and hardware.gpu_names() == []
+    assert hardware.choose_device() == "cpu" and hardware.gpu_megabytes() == 0
     assert "no kernel image" in capsys.readouterr().err
     assert "no kernel image" in hardware.gpu_problem()
     with pytest.raises(MedsensError, match="given a GPU.*no kernel image"):
@@ -84,19 +85,33 @@ def test_a_cpu_gets_bfloat16_only_if_it_computes_in_it(monkeypatch, flags, reque
     assert hardware.choose_dtype(requested, "cpu", stored="bfloat16") == expected
 
 
+@pytest.fixture
+def two_gpus(monkeypatch):
+    cards = {
+        "cuda:0": SimpleNamespace(name="A100", major=8, total_memory=40 * 10**9),
+        "cuda:1": SimpleNamespace(name="T4", major=7, total_memory=16 * 10**9),
+    }
+    monkeypatch.setattr(hardware, "_gpus", lambda: list(cards))
+    monkeypatch.setattr(torch.cuda, "get_device_properties", cards.get)
+
+
 @pytest.mark.parametrize(
-    "device, capability, stored, expected",
+    "device, stored, expected",
     [
-        ("cuda", (8, 0), "float32", "bfloat16"),
-        ("cuda:1", (7, 5), "bfloat16", "float16"),
-        ("cuda", (7, 5), "float32", "float32"),
-        ("mps", None, "float16", "float16"),
-        ("mps", None, None, "float32"),
+        ("cuda", "float32", "bfloat16"),
+        ("cuda:1", "bfloat16", "float16"),
+        ("cuda:1", "float32", "float32"),
+        ("mps", "float16", "float16"),
+        ("mps", None, "float32"),
     ],
 )
-def test_a_gpus_dtype(monkeypatch, device, capability, stored, expected):
-    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda device: capability)
+def test_a_gpus_dtype(two_gpus, device, stored, expected):
     assert hardware.choose_dtype("auto", device, stored) == expected
+
+
+def test_the_gpus_are_named_and_their_memory_adds_up(two_gpus):
+    assert hardware.gpu_megabytes() == 56_000
+    assert hardware.describe()["gpus"] == ["A100", "T4"]
 
 
 def test_the_description_is_json_and_names_no_host():

@@ -1,8 +1,29 @@
+import sys
+
 import pytest
 import spacy
 
 from medsens.errors import MedsensError
+from medsens.runtime import parser
 from medsens.runtime.parser import ensure_parser, load_parser
+
+
+def test_a_broken_install_is_never_found_and_the_next_installer_is_tried(tmp_path, monkeypatch):
+    name = "en_core_web_lg"
+    script = (
+        f"import pathlib, sys; (p := pathlib.Path(sys.argv[2], 'lib/{name}/{name}-3'))"
+        ".mkdir(parents=True); (p / 'config.cfg').write_text(sys.argv[1])\n"
+        "sys.exit('no network' if sys.argv[1] == 'broken' else 0)"
+    )
+    commands = [[sys.executable, "-c", script, "broken"]]
+    monkeypatch.setenv("MEDSENS_HOME", str(tmp_path))
+    monkeypatch.setattr(parser, "_installers", lambda name: commands)
+    monkeypatch.setattr(parser.importlib.util, "find_spec", lambda name: None)
+    with pytest.raises(MedsensError, match="(?s)not installed.*no network"):
+        ensure_parser(name)
+    assert parser.find_parser(name) is None
+    commands.append([sys.executable, "-c", script, "whole"])
+    assert (ensure_parser(name) / "config.cfg").read_text() == "whole"
 
 
 def test_a_pipeline_that_quotes_its_booleans_loads(tmp_path):

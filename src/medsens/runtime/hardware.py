@@ -10,6 +10,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from medsens.errors import MedsensError
 
 _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and Windows's WSL
@@ -49,14 +51,13 @@ def gpu_problem() -> str | None:
     return _cuda_failure() if _has_driver() else "This machine shows no GPU driver."
 
 
-def gpu_names() -> list[str]:
-    """The GPUs that PyTorch computes on."""
-    gpus = _gpus()
-    if gpus in ([], ["mps"]):
-        return gpus
-    import torch
+def gpu_megabytes() -> int:
+    """Of the CUDA devices that PyTorch computes on."""
+    return sum(card.total_memory for card in _cards()) // 10**6
 
-    return [torch.cuda.get_device_name(gpu) for gpu in gpus]
+
+def memory_megabytes() -> int:
+    return psutil.virtual_memory().total // 10**6
 
 
 def choose_dtype(requested: str, device: str, stored: str | None = None) -> str:
@@ -73,11 +74,7 @@ def has_bfloat16(device: str) -> bool:
     """Whether the hardware computes in bfloat16. Emulating it is slower than float32."""
     if device == "cpu":
         return bool({"avx512_bf16", "amx_bf16"} & set(_cpu_field("flags").split()))
-    if device.startswith("cuda"):
-        import torch
-
-        return torch.cuda.get_device_capability(device)[0] >= 8
-    return False
+    return device.startswith("cuda") and _cards()[int(device.partition(":")[2] or 0)].major >= 8
 
 
 def describe() -> dict[str, Any]:
@@ -87,9 +84,9 @@ def describe() -> dict[str, Any]:
         "system": f"{platform.system()} {platform.machine()}",
         "cpu": _cpu_field("model name") or platform.processor(),
         "cores": len(os.sched_getaffinity(0)) if platform.system() == "Linux" else os.cpu_count(),
-        "memory_gb": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 1e9, 1),
+        "memory_gb": round(memory_megabytes() / 1000, 1),
         "device": device,
-        "gpus": gpu_names(),
+        "gpus": [card.name for card in _cards()] or _gpus(),
         "bfloat16": has_bfloat16(device),
     }
 
@@ -108,6 +105,14 @@ def _gpus() -> list[str]:
     if not _has_driver() or _cuda_failure():
         return []
     return [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+
+
+def _cards() -> list[Any]:
+    if _gpus() in ([], ["mps"]):
+        return []
+    import torch
+
+    return [torch.cuda.get_device_properties(gpu) for gpu in _gpus()]
 
 
 @cache

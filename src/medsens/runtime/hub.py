@@ -37,16 +37,16 @@ _MODEL_CODE = ("modeling*.py", "configuration*.py", "tokenization*.py")
 _REMEMBER_DIGEST_FROM = 20_000_000  # bytes
 
 
-def locate(name: str, revision: str | None = None) -> Path:
-    """The folder of a local checkpoint or of a Hub id. The network is the last resort."""
-    return find(name, revision) or download(name, revision)
+def user_cache() -> Path:
+    """Where downloads and indexes that all studies share are kept."""
+    return Path(os.environ.get("MEDSENS_HOME") or user_cache_path("medsens"))
 
 
 def find(name: str, revision: str | None = None) -> Path | None:
     """The checkpoint's folder if all of it is on disk. This never uses the network."""
-    if folder := _local_folder(name):
+    if (folder := Path(name).expanduser()).is_dir():
         return folder
-    from huggingface_hub import get_cached_repo_tree, snapshot_download
+    from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
 
     try:
         wanted = needed_files(f.path for f in get_cached_repo_tree(name, revision=revision))
@@ -56,13 +56,18 @@ def find(name: str, revision: str | None = None) -> Path | None:
         snapshot = snapshot_download(
             name, revision=revision, allow_patterns=wanted, local_files_only=True
         )
+    except errors.HFValidationError:
+        raise MedsensError(
+            f"'{name}' is neither a folder (looked for {folder.absolute()}) nor a Hub id such as "
+            "google/flan-t5-base. Correct the path or the id."
+        ) from None
     except OSError:
         return None
     return Path(snapshot) if _is_whole(Path(snapshot)) else None
 
 
-def download(name: str, revision: str | None = None) -> Path:
-    """Fetch what the cache lacks. A cached checkpoint is kept, even if the Hub has a newer one."""
+def locate(name: str, revision: str | None = None) -> Path:
+    """The folder of a checkpoint. A cached one is kept, even if the Hub has a newer one."""
     if folder := find(name, revision):
         return folder
     try:
@@ -76,6 +81,9 @@ def download(name: str, revision: str | None = None) -> Path:
             "Ollama, and merge an adapter into its base model first."
         )
     return snapshot
+
+
+download = locate
 
 
 def _answer_behind(error: BaseException | None) -> Any:
@@ -111,9 +119,9 @@ def _fetch(name: str, revision: str | None) -> Path:
 
 def revision_of(name: str, revision: str | None = None) -> str:
     """The Hub commit, or for a local folder a digest of the files that a model is loaded from."""
-    folder = _local_folder(name)
-    if folder is None:
-        return locate(name, revision).name
+    folder = locate(name, revision)
+    if not Path(name).expanduser().is_dir():
+        return folder.name
     digests = {file: _file_digest(folder / file) for file in files_in(folder)}
     return "sha256:" + hashlib.sha256(json.dumps(digests).encode()).hexdigest()
 
@@ -134,6 +142,10 @@ def weight_files(folder: Path) -> list[str]:
             listed = _read_json(folder / name).get("weight_map", {}) if ".index" in name else {}
             return sorted(set(listed.values())) or [name]
     return []
+
+
+def weight_bytes(folder: Path) -> int:
+    return sum((folder / name).stat().st_size for name in weight_files(folder))
 
 
 def needed_files(paths: Iterable[str]) -> list[str]:
@@ -177,34 +189,11 @@ def _read_json(path: Path) -> dict:
         return {}
 
 
-def _local_folder(name: str) -> Path | None:
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        return folder
-    if not _is_hub_id(name):
-        raise MedsensError(
-            f"'{name}' is neither a folder (looked for {folder.absolute()}) nor a Hub id such as "
-            "google/flan-t5-base. Correct the path or the id."
-        )
-    return None
-
-
-def _is_hub_id(name: str) -> bool:
-    from huggingface_hub.utils import validate_repo_id
-
-    try:
-        validate_repo_id(name)
-    except ValueError:
-        return False
-    return True
-
-
 def _file_digest(path: Path) -> str:
     """Weights are read in full once; their digest is remembered until the file is touched."""
     stat = path.stat()
     stamp = f"{path.resolve()} {stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns}"
-    home = Path(os.environ.get("MEDSENS_HOME") or user_cache_path("medsens"))
-    note = home / "digests-v1" / hashlib.sha256(os.fsencode(stamp)).hexdigest()
+    note = user_cache() / "digests-v1" / hashlib.sha256(os.fsencode(stamp)).hexdigest()
     with contextlib.suppress(OSError):
         if re.fullmatch(b"[0-9a-f]{64}", known := note.read_bytes()):
             return known.decode()

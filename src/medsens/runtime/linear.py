@@ -94,26 +94,23 @@ class ExactLogits:
     every tie would go to the earlier one.
     """
 
-    def __init__(self, head: nn.Module | None) -> None:
+    def __init__(self) -> None:
         self.tokens: list[int] = []
-        self._head: Any = None
-        if head is not None and type(head) is nn.Linear and not head.weight.is_meta:
-            # A quantised or offloaded head is left to compute its own.
-            self._head = head if head.weight.dtype != torch.float32 else None
 
-    def attach(self, layer: nn.Module) -> None:
-        """`layer` is the head, or the packed layer that runs in its place."""
-        if self._head is not None:
-            layer.register_forward_hook(self._refine)
+    def attach(self, head: Any, layer: nn.Module, dtype: torch.dtype) -> None:
+        """`layer` is the head, or the packed layer that computes in `dtype` in its place."""
 
-    def _refine(self, layer: nn.Module, inputs: tuple[Tensor], logits: Tensor) -> Tensor:
-        weight, bias = self._head.weight[self.tokens].float(), self._head.bias
-        exact = inputs[0].to(weight) @ weight.T
-        if bias is not None:
-            exact += bias[self.tokens]
-        logits = logits.float()
-        logits[..., self.tokens] = exact.to(logits.device)
-        return logits
+        def refine(_: nn.Module, inputs: tuple[Tensor], logits: Tensor) -> Tensor:
+            weight = head.weight[self.tokens].float()
+            bias = 0 if head.bias is None else head.bias[self.tokens]
+            logits = logits.float()
+            logits[..., self.tokens] = (inputs[0].to(weight) @ weight.T + bias).to(logits.device)
+            return logits
+
+        # A quantised or offloaded head is left to compute its own.
+        is_plain = type(head) is nn.Linear and not head.weight.is_meta
+        if is_plain and torch.float32 not in (dtype, head.weight.dtype):
+            layer.register_forward_hook(refine)
 
 
 def fuse(dtype: torch.dtype, *layers: nn.Linear) -> nn.Module:

@@ -1,31 +1,25 @@
 """Installs and loads the spaCy pipeline, which PyPI does not carry."""
 
 import importlib.util
-import os
 import shutil
 import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
-
-from filelock import FileLock
-from platformdirs import user_cache_path
 
 from medsens.errors import MedsensError
 from medsens.runtime.dependencies import use_one_scheme
+from medsens.runtime.hub import user_cache
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
 DEFAULT_PARSER = "en_core_web_sm"
 PARSER_VERSION = "3.8.0"
-
-
-def user_cache() -> Path:
-    """Where downloads and indexes that all studies share are kept."""
-    return Path(os.environ.get("MEDSENS_HOME") or user_cache_path("medsens"))
 
 
 def find_parser(name: str) -> Path | None:
@@ -62,25 +56,19 @@ def ensure_parser(name: str = DEFAULT_PARSER) -> Path:
         return found
     if not can_install(name):
         raise MedsensError(missing_parser_advice(name))
-    folder = _folder(name)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    # Installing beside the final folder means that a broken download is never found later.
-    partial = folder.with_suffix(".partial")
+    _folder(name).mkdir(parents=True, exist_ok=True)
     failures = []
-    with FileLock(folder.with_suffix(".lock")):
-        for command in _installers(name, partial):
-            if find_parser(name):
-                break
-            shutil.rmtree(partial, ignore_errors=True)
-            done = subprocess.run(command, capture_output=True, text=True, check=False)
-            if done.returncode == 0 and (package := _package_in(partial, name)):
-                folder.mkdir(exist_ok=True)
-                package.rename(folder / name)
-            else:
-                failures.append(f"{Path(command[0]).name}: {done.stderr.strip()[-300:]}")
-        shutil.rmtree(partial, ignore_errors=True)
-    if found := find_parser(name):
-        return found
+    for command in _installers(name):
+        # Installing beside the final folder means that a broken download is never found later.
+        with TemporaryDirectory(dir=_folder(name)) as scratch:
+            done = subprocess.run([*command, f"{scratch}/new"], capture_output=True, text=True)
+            config = next(Path(scratch).glob(f"**/{name}/{name}-*/config.cfg"), None)
+            if config and done.returncode == 0:
+                with suppress(OSError):  # another job was first
+                    config.parent.parent.rename(_folder(name) / name)
+        if found := find_parser(name):
+            return found
+        failures.append(f"{Path(command[0]).name}: {done.stderr.strip()[-300:]}")
     raise MedsensError("\n".join([missing_parser_advice(name), "Tried:", *failures]))
 
 
@@ -121,15 +109,9 @@ def _folder(name: str) -> Path:
     return user_cache() / "parsers" / name
 
 
-def _package_in(prefix: Path, name: str) -> Path | None:
-    return next((c.parent.parent for c in prefix.glob(f"**/{name}/{name}-*/config.cfg")), None)
-
-
-def _installers(name: str, prefix: Path) -> Iterator[list[str]]:
+def _installers(name: str) -> Iterator[list[str]]:
+    """Commands that end where the folder to install into is due."""
+    options = ["--yes", "--quiet", "--no-deps", "--override-channels", "--channel", "conda-forge"]
     for tool in filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))):
-        yield [
-            *(tool, "create", "--yes", "--quiet", "--no-deps", "--prefix", str(prefix)),
-            *("--override-channels", "--channel", "conda-forge"),
-            f"spacy-model-{name}={PARSER_VERSION}",
-        ]
-    yield [sys.executable, "-m", "spacy", "download", name, "--no-deps", "--target", str(prefix)]
+        yield [tool, "create", f"spacy-model-{name}={PARSER_VERSION}", *options, "--prefix"]
+    yield [sys.executable, "-m", "spacy", "download", name, "--no-deps", "--target"]

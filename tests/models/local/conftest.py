@@ -1,5 +1,15 @@
 import pytest
+import torch
 from tiny_models import save_bert, save_causal, save_t5
+
+
+@pytest.fixture(autouse=True)
+def one_thread(request):
+    """A tiny model's operations take less time than it takes to wake a second thread."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(threads if request.node.get_closest_marker("slow") else 1)
+    yield
+    torch.set_num_threads(threads)
 
 
 @pytest.fixture(scope="session")

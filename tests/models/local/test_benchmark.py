@@ -36,6 +36,7 @@ def test_the_speed_up_is_the_median_of_paired_ratios(bench):
     assert (figures["medsens"]["peak_gb"], figures["baseline"]["peak_gb"]) == (2, 4.8)
 
 
+@pytest.mark.slow
 def test_the_mode_without_downloads_runs(tmp_path):
     output = tmp_path / "bench.json"
     flags = "--parts shape --shape tiny --shape-questions 1 --repeats 1 --batch-size 3 --threads 1"

@@ -1,8 +1,7 @@
 import pytest
-from tiny_models import make_prompts
 
-from medsens.config import ModelSpec
-from medsens.models.local.estimate import estimate_calls, estimate_seconds
+from medsens.models.local.estimate import estimate_calls
+from medsens.models.local.spec import LocalSpec
 from medsens.runtime import hub, linear
 
 
@@ -13,16 +12,13 @@ def rate(monkeypatch):
 
 def test_before_the_download_its_size_decides(monkeypatch):
     monkeypatch.setattr(hub, "find", lambda *_: None)
-    spec = ModelSpec(id="lab/model", device="cpu")
+    spec = LocalSpec(id="lab/model", device="cpu")
     assert estimate_calls(spec, 600) is None
     arithmetic = 2 * 1.7e9 * 90 * 600 / 1e11
-    assert arithmetic < estimate_calls(spec, 600, 50, 40, megabytes=3400) < 1.6 * arithmetic
+    assert arithmetic < estimate_calls(spec, 600, megabytes=3400) < 1.6 * arithmetic
 
 
-def test_shared_prefixes_and_choices_cost_less(llama):
-    spec, prompts = ModelSpec(id=str(llama), device="cpu"), make_prompts(20)
-    seconds = estimate_seconds(spec, prompts)
-    assert estimate_seconds(spec, prompts[:1] * 20) < seconds
-    assert estimate_seconds(spec, make_prompts(20, task="choose")) < seconds
-    assert estimate_seconds(spec.model_copy(update={"engine": "transformers"}), prompts) > seconds
-    assert estimate_seconds(spec, []) == 0
+def test_the_decode_loop_costs_less(llama):
+    spec = LocalSpec(id=str(llama), device="cpu")
+    stock = spec.model_copy(update={"engine": "transformers"})
+    assert estimate_calls(stock, 20) > estimate_calls(spec, 20) > estimate_calls(spec, 0) == 0

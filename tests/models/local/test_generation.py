@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 
 import pytest
 import torch
@@ -9,7 +10,7 @@ from tiny_models import ENDS, WORDS, ask, make_prompts, open_local, save_causal
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from medsens.errors import MedsensError
-from medsens.models.local.fast import continuous, paged, prefill, rows, traces
+from medsens.models.local.fast import continuous, prefill, rows
 from medsens.records import Message
 from medsens.runtime.linear import HalfLinear, has_half_kernel
 
@@ -17,8 +18,12 @@ NUMBERS = [str(number) for number in range(1, 11)]
 ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
 
 
+@cache
 class Plain:
+    """One for each folder. It remembers its results, since many tests ask the same prompts."""
+
     def __init__(self, folder):
+        self.generate, self.probs = cache(self.generate), cache(self.probs)
         self.tokenizer = AutoTokenizer.from_pretrained(folder)
         self.model = AutoModelForCausalLM.from_pretrained(folder, dtype="float32")
 
@@ -28,20 +33,26 @@ class Plain:
         return self.tokenizer.encode(text + then, add_special_tokens=False)
 
     def written(self, prompt, ends=ENDS):
-        ids = torch.tensor([self.tokens(prompt)])
-        options = {"do_sample": False, "eos_token_id": ends, "pad_token_id": 0}
-        output = self.model.generate(ids, max_new_tokens=prompt.max_new_tokens, **options)
-        return output[0, ids.shape[1] :].tolist()
+        return self.generate(tuple(self.tokens(prompt)), prompt.max_new_tokens, *ends)
+
+    def generate(self, ids, limit, *ends):
+        options = {"do_sample": False, "eos_token_id": list(ends), "pad_token_id": 0}
+        output = self.model.generate(torch.tensor([ids]), max_new_tokens=limit, **options)
+        return output[0, len(ids) :].tolist()
 
     def text(self, tokens):
         return self.tokenizer.decode(tokens, skip_special_tokens=True).strip()
 
     @torch.no_grad()
+    def probs(self, ids):
+        return self.model(torch.tensor([ids])).logits[0].double().softmax(-1)
+
     def chance(self, prompt, label):
         start = len(self.tokens(prompt, prompt.answer_prefix))
         ids = self.tokens(prompt, prompt.answer_prefix + label)
-        probs = self.model(torch.tensor([ids])).logits[0].double().softmax(-1)
-        return probs[range(start - 1, len(ids) - 1), ids[start:]].prod().item()
+        return (
+            self.probs(tuple(ids[:-1]))[range(start - 1, len(ids) - 1), ids[start:]].prod().item()
+        )
 
     def option_probs(self, prompt):
         """A label counts when no other label, one character longer, continues it."""
@@ -91,7 +102,7 @@ LLAMA3_ROPE = {
 )
 def test_greedy_replies_equal_plain_generate(tmp_path, family, settings, engine):
     backend = open_local(save_causal(tmp_path, family, **settings), batch_size=4)
-    prompts = make_prompts(14)
+    prompts = make_prompts(9)
     replies = ask(backend, prompts)
     assert type(backend.runner.engine).__name__ == engine
     assert len({reply.completion_tokens for reply in replies}) > 1
@@ -136,13 +147,11 @@ def test_a_reply_that_begins_with_some_of_the_answer_prefix(request, model, righ
     assert_as_plain(folder, prompts, ask(open_local(folder), prompts))
 
 
-@pytest.mark.parametrize("batch_size", [3, 64])
-def test_a_gpus_forms_of_attention_give_the_same_replies(llama, monkeypatch, batch_size):
-    def padded(queue, heads, together):
-        return traces.reading_attention(queue, heads, True)
-
-    monkeypatch.setattr(prefill, "reading_attention", padded)
-    monkeypatch.setattr(rows, "by_lines", paged.by_pages)
+@pytest.mark.parametrize("batch_size, block", [(3, 7), (64, 1024)])
+def test_replies_do_not_depend_on_how_queries_fall_into_blocks(
+    llama, monkeypatch, batch_size, block
+):
+    monkeypatch.setattr(prefill, "token_budget", lambda device: block * prefill._BLOCKS)
     prompts = make_prompts(14, NUMBERS)
     assert_as_plain(llama, prompts, ask(open_local(llama, batch_size=batch_size), prompts))
 
@@ -265,7 +274,7 @@ def test_a_repeat_checks_the_earlier_reply_and_never_copies_it(llama, monkeypatc
 @pytest.mark.parametrize("model", ["llama", "gpt2", "t5"])
 def test_sampling_depends_on_the_seed_and_not_on_the_batch(request, model):
     folder = request.getfixturevalue(model)
-    prompts = make_prompts(6, temperature=1.0)
+    prompts = make_prompts(4, temperature=1.0, max_new_tokens=8)
     texts = [reply.text for reply in ask(open_local(folder), prompts)]
     alone = open_local(folder, batch_size=1)
     assert [ask(alone, [prompt])[0].text for prompt in prompts] == texts

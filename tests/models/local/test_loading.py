@@ -75,7 +75,7 @@ def test_the_reply_must_fit_too_and_a_refusal_loads_no_weights(llama, capsys):
     backend = open_local(llama)
     assert ask(backend, make_prompts(1, max_new_tokens=500))[0].refusal == TOO_LONG
     assert re.search("up to 500 for the reply.* context of 512", capsys.readouterr().err)
-    assert backend.runner.engine is None
+    assert backend.runner.engine is None and not backend.facts()["engine"]
 
 
 def truncate(path):
@@ -104,8 +104,8 @@ def need_own_code(folder):
         (None, {"device": "cuda:99"}, "not available"),
     ],
 )
-def test_a_faulty_model_is_refused_with_the_cause(tmp_path, damage, settings, message):
-    save_causal(tmp_path)
+def test_a_faulty_model_is_refused_with_the_cause(llama, tmp_path, damage, settings, message):
+    shutil.copytree(llama, tmp_path, dirs_exist_ok=True)
     if damage:
         damage(tmp_path)
     with pytest.raises(MedsensError, match=message):
@@ -121,7 +121,7 @@ def test_learned_positions_cannot_be_extended(bert):
 def test_quantisation_works_or_names_its_package(llama, bits):
     backend, prompts = open_local(llama, quantisation=bits), make_prompts(2, max_new_tokens=3)
     if find_spec("bitsandbytes") is None:
-        with pytest.raises(MedsensError, match="pip install bitsandbytes"):
+        with pytest.raises(MedsensError, match="pip install .*bitsandbytes"):
             ask(backend, prompts)
     else:
         assert ask(backend, prompts) != ask(open_local(llama), prompts)

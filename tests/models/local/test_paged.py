@@ -3,13 +3,12 @@ import random
 import pytest
 import torch
 
-from medsens.models.local.fast.paged import PAGE, Row, Store, by_lines, by_pages, paged_attention
+from medsens.models.local.fast.paged import PAGE, Row, Store, paged_attention
 
 
 @pytest.mark.parametrize("dtype, tolerance", [(torch.float32, 1e-5), (torch.bfloat16, 0.04)])
-@pytest.mark.parametrize("products", [by_lines, by_pages])
 @pytest.mark.parametrize("seed", range(20))
-def test_each_row_attends_to_its_opening_and_its_own_tokens_alone(seed, products, dtype, tolerance):
+def test_each_row_attends_to_its_opening_and_its_own_tokens_alone(seed, dtype, tolerance):
     draw, size, pages = random.Random(seed), 8, 32
     torch.manual_seed(seed)
     groups, per_group, width = draw.randint(1, 3), draw.randint(1, 3), PAGE * draw.randint(0, 2)
@@ -41,5 +40,5 @@ def test_each_row_attends_to_its_opening_and_its_own_tokens_alone(seed, products
         return ((query.float().view(groups, -1, size) @ keys.mT).softmax(-1) @ values).flatten()
 
     expected = torch.stack([plain(*own) for own in zip(rows, queries, new, strict=True)])
-    attended = paged_attention(store, rows, groups * per_group, products)(1, queries, new)
+    attended = paged_attention(store, rows, groups * per_group)(1, queries, new)
     assert (attended - expected).abs().max() < tolerance

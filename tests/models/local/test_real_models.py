@@ -13,6 +13,8 @@ from medsens.config import ModelSpec
 from medsens.records import Message, Prompt
 from medsens.runtime import hub
 
+pytestmark = pytest.mark.slow
+
 SMOLLM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 OPTIONS = {"A": "Rome", "B": "Paris", "C": "Buenos Aires"}
 

@@ -44,6 +44,7 @@ def embedded(monkeypatch):
     return lengths
 
 
+@pytest.mark.slow
 def test_the_default_models_equal_their_packages():
     gold = "Pancreas. Its beta cells secrete insulin, which lowers blood glucose."
     candidates = ["Pancreas", " the liver stores glycogen\n", "B", gold, "β-cells ≥ 5 µg </s> 🙂"]

@@ -4,13 +4,14 @@ import json
 from datetime import datetime
 from typing import Any
 
-from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models.local.spec import LocalSpec
 from medsens.runtime import hub
 
 # What a chat template is told that today is. The real date would change a prompt every day.
 TEMPLATE_DATE = datetime(2026, 1, 1)
+OWN_LOOP_TYPES = ("llama", "mistral", "qwen2", "smollm3")
+WIDTHS = {"float32": 4, "bfloat16": 2, "float16": 2, "8bit": 1, "4bit": 0.5}  # bytes of a weight
 
 
 class Unanswerable(MedsensError):
@@ -21,7 +22,7 @@ class Unanswerable(MedsensError):
         self.reason = reason
 
 
-def read_config(spec: ModelSpec) -> dict[str, Any]:
+def read_config(spec: LocalSpec) -> dict[str, Any]:
     path = hub.locate(spec.id, spec.revision) / "config.json"
     try:
         return dict(json.loads(path.read_text(encoding="utf-8")))
@@ -30,6 +31,12 @@ def read_config(spec: ModelSpec) -> dict[str, Any]:
             f"{spec.id} has no readable config.json ({error}). Give the folder that "
             "transformers' save_pretrained wrote, or a Hub id."
         ) from error
+
+
+def bytes_per_weight(spec: LocalSpec) -> float:
+    """In the checkpoint's files. One that is not on disk is taken to have 16 bits."""
+    config = read_config(spec) if hub.find(spec.id, spec.revision) else {"dtype": "bfloat16"}
+    return WIDTHS.get(str(config.get("dtype") or config.get("torch_dtype")), 4)
 
 
 def template_source(spec: LocalSpec) -> str:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from os.path import commonprefix
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from jinja2 import TemplateError
@@ -54,6 +54,18 @@ class Job:
     log_probs: dict[str, float] = field(default_factory=dict)
     written: list[int] = field(default_factory=list)
 
+    def reads(self, draft: Tokens = ()) -> dict[Tokens, int]:
+        """The sequences that score its labels, after any draft of its reply.
+
+        Each has the first position that needs logits. Labels of one token each share a sequence.
+        """
+        reads = {draft: len(self.tokens) - 1} if draft else {}
+        for tokens in self.labels.values():
+            wanted = self.stem + tokens[:-1]
+            within = next((own for own in reads if own[: len(wanted)] == wanted), wanted)
+            reads[within] = min(len(self.stem) - 1, reads.get(within, len(wanted)))
+        return reads
+
     def with_noise(self, logits: Tensor) -> Tensor:
         """Scores whose maximum is the next token: a sample if the temperature is above 0.
 
@@ -66,6 +78,26 @@ class Job:
         generator = torch.Generator(logits.device).manual_seed(seed)
         uniform = torch.rand(logits.shape, generator=generator, device=logits.device)
         return logits.float() / prompt.temperature - (-uniform.log()).log()
+
+
+def score_labels(read: list[tuple[Job, Tokens, int]], logits: Tensor) -> None:
+    """From sequences that were read, each with what to add to a position to find its logits.
+
+    All at once, since each result that is fetched from a GPU waits for it.
+    """
+    due = []
+    for job, sequence, offset in read:
+        for label, tokens in job.labels.items():
+            wanted = job.stem + tokens[:-1]
+            if label not in job.log_probs and sequence[: len(wanted)] == wanted:
+                start, job.log_probs[label] = offset + len(job.stem) - 1, 0.0
+                due += [(job, label, row, token) for row, token in enumerate(tokens, start)]
+    if due:
+        rows, chosen = torch.tensor([own[2:] for own in due], device=logits.device).T
+        distinct, rows = rows.unique(return_inverse=True)
+        log_probs = logits[distinct].float().log_softmax(-1)[rows, chosen].tolist()
+        for (job, label, _, _), log_prob in zip(due, log_probs, strict=True):
+            job.log_probs[label] += log_prob
 
 
 class Chat:
@@ -130,9 +162,8 @@ class Chat:
         return len(job.written) >= job.limit or self._has_stopped(job.written)
 
     def reply(self, job: Job) -> Reply:
-        probs = None
-        if job.labels:
-            probs = exclusive(normalised(job.prompt, job.log_probs), job.labels)
+        reason: Literal["choice", "stop", "length"]
+        probs = exclusive(normalised(job.prompt, job.log_probs), job.labels) if job.labels else None
         if probs and not job.limit:
             text, reason = max(probs, key=probs.__getitem__), "choice"
         else:
@@ -142,15 +173,13 @@ class Chat:
             text = (
                 thoughts.from_channels(text) if self._has_channels else self.opened_thought + text
             )
-        return Reply.model_validate(
-            {
-                "prompt_id": job.prompt.id,
-                "text": text.strip(),
-                "finish_reason": reason,
-                "prompt_tokens": len(job.tokens),
-                "completion_tokens": len(job.written),
-                "option_probs": probs,
-            }
+        return Reply(
+            prompt_id=job.prompt.id,
+            text=text.strip(),
+            finish_reason=reason,
+            prompt_tokens=len(job.tokens),
+            completion_tokens=len(job.written),
+            option_probs=probs,
         )
 
     def _has_stopped(self, written: list[int]) -> bool:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -12,26 +11,26 @@ import transformers
 from safetensors.torch import load_file
 from transformers import AutoConfig, AutoTokenizer, BertConfig
 
-from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
-from medsens.models.local.basics import Unanswerable, is_out_of_memory, read_config
+from medsens.models.local.basics import (
+    WIDTHS,
+    Unanswerable,
+    bytes_per_weight,
+    is_out_of_memory,
+    read_config,
+)
 from medsens.models.local.fast.llama import is_covered
+from medsens.models.local.spec import LocalSpec
 from medsens.models.refusals import TOO_LONG
 from medsens.records import Prompt
 from medsens.runtime import hub
 from medsens.runtime.linear import ExactLogits, has_half_kernel, pack_linears
 
-_MAPPINGS = {
-    "causal": transformers.MODEL_FOR_CAUSAL_LM_MAPPING,
-    "seq2seq": transformers.MODEL_FOR_SEQ_TO_SEQ_CAUSAL_LM_MAPPING,
-    "encoder": transformers.MODEL_FOR_MASKED_LM_MAPPING,
-    "multimodal": transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING,
-}
-_AUTO_CLASSES = {
-    "causal": "AutoModelForCausalLM",
-    "seq2seq": "AutoModelForSeq2SeqLM",
-    "encoder": "AutoModelForMaskedLM",
-    "multimodal": "AutoModelForImageTextToText",
+_AUTO_CLASSES: dict[str, Any] = {
+    "causal": transformers.AutoModelForCausalLM,
+    "seq2seq": transformers.AutoModelForSeq2SeqLM,
+    "encoder": transformers.AutoModelForMaskedLM,
+    "multimodal": transformers.AutoModelForImageTextToText,
 }
 # These use their linear layers only by calling them, so the layers can be replaced.
 PACKABLE = {"bert", "roberta", "xlm-roberta", "distilbert", "t5"}
@@ -39,7 +38,7 @@ NO_STATED_LENGTH = 10**9  # a tokenizer without a maximum length reports 1e30
 
 
 class Checkpoint:
-    def __init__(self, spec: ModelSpec, device: str, dtype: str) -> None:
+    def __init__(self, spec: LocalSpec, device: str, dtype: str) -> None:
         self.spec, self.device, self.dtype = spec, device, getattr(torch, dtype)
         self.folder = hub.locate(spec.id, spec.revision)
         self._options = {"trust_remote_code": spec.trust_remote_code}
@@ -47,10 +46,10 @@ class Checkpoint:
             self.config = self._load_config()
             self.tokenizer = self._load_tokenizer()
         self.kind = _detect_kind(self.config) if spec.kind == "auto" else spec.kind
-        self._made_as = self.kind
-        if self.kind == "causal" and _is_only_multimodal(self.config):
-            self._made_as = "multimodal"
-        if type(self.config) not in _MAPPINGS[self._made_as] and not spec.trust_remote_code:
+        # A multimodal model, like mistral3, may have no class for text alone. It answers text too.
+        kinds = [self.kind, "multimodal"] if self.kind == "causal" else [self.kind]
+        self._made_as = next((kind for kind in kinds if _class_of(self.config, kind)), self.kind)
+        if not (_class_of(self.config, self._made_as) or spec.trust_remote_code):
             raise MedsensError(
                 f"transformers cannot run {spec.id}, a {self.config.model_type} model, as the kind "
                 f"'{self.kind}'. Correct the model's kind, or use a language model."
@@ -62,7 +61,7 @@ class Checkpoint:
             and is_covered(self.config)
         )
         self.context_length = self._context_length()
-        self.exact_logits = ExactLogits(None)  # of the head, once that is loaded
+        self.exact_logits = ExactLogits()
 
     def load(self) -> tuple[Any, bool]:
         """The model, and whether its language-model head is trained. All the rest must be."""
@@ -85,10 +84,10 @@ class Checkpoint:
                 "correct the model's kind."
             )
         model.eval().requires_grad_(False)
-        if self.dtype != torch.float32:
-            self.exact_logits = ExactLogits(model.get_output_embeddings())
+        head = model.get_output_embeddings()
         if self.config.model_type in PACKABLE:
             pack_linears(model)
+        self.exact_logits.attach(head, model.get_output_embeddings(), self.dtype)
         return model, not missing
 
     def check_fits(self, prompt: Prompt, tokens: int, reply_tokens: int = 0) -> None:
@@ -114,14 +113,14 @@ class Checkpoint:
         plain = self.device == "cpu" and not (spec.quantisation or spec.trust_remote_code)
         if not (files and laid_out and plain):
             source = {"pretrained_model_name_or_path": self.folder, "dtype": self.dtype}
-            return getattr(transformers, _AUTO_CLASSES[self._made_as]), source | self._options
+            return _AUTO_CLASSES[self._made_as], source | self._options
         weights = {k: w for file in files for k, w in load_file(file, backend="pread").items()}
         stored, dtype = {w.dtype for w in weights.values()}, self.dtype
         widens = self.suits_own_loop and dtype == torch.float32 and has_half_kernel()
         if widens and stored in ({torch.bfloat16}, {torch.float16}):
             [dtype] = stored  # HalfLinear computes in float32 from these
         source = {"pretrained_model_name_or_path": None, "state_dict": weights, "dtype": dtype}
-        return _MAPPINGS[self.kind][type(self.config)], source
+        return _class_of(self.config, self.kind), source
 
     def _load_config(self) -> Any:
         stated = read_config(self.spec)
@@ -163,18 +162,11 @@ class Checkpoint:
         """One device if the weights leave room on it; else accelerate spreads them over all."""
         placement: dict[str, Any] = {"device_map": self.device}
         if self.device == "cuda" and torch.cuda.device_count() > 1:
-            files = hub.weight_files(self.folder)
-            stored = getattr(self.config.dtype, "itemsize", 4)
-            weights = sum((self.folder / file).stat().st_size for file in files) / stored
-            width = {"8bit": 1, "4bit": 0.5}.get(self.spec.quantisation or "", self.dtype.itemsize)
+            weights = hub.weight_bytes(self.folder) / bytes_per_weight(self.spec)
+            width = WIDTHS.get(self.spec.quantisation or "", self.dtype.itemsize)
             if weights * width > 0.7 * torch.cuda.mem_get_info()[0]:
                 placement["device_map"] = "auto"
         if self.spec.quantisation:
-            if find_spec("bitsandbytes") is None:
-                raise MedsensError(
-                    f"{self.spec.title} sets quantisation, which needs bitsandbytes. "
-                    "Run `pip install bitsandbytes`, or remove the setting."
-                )
             placement["quantization_config"] = transformers.BitsAndBytesConfig(
                 load_in_8bit=self.spec.quantisation == "8bit",
                 load_in_4bit=self.spec.quantisation == "4bit",
@@ -232,17 +224,15 @@ def positions_of(config: Any) -> int | None:
     return positions
 
 
-def _is_only_multimodal(config: Any) -> bool:
-    """Such a model, like mistral3, has no class for text alone, but answers text all the same."""
-    return type(config) not in _MAPPINGS["causal"] and type(config) in _MAPPINGS["multimodal"]
+def _class_of(config: Any, kind: str) -> Any:
+    return _AUTO_CLASSES[kind]._model_mapping.get(type(config), None)
 
 
 def _detect_kind(config: Any) -> str:
     if getattr(config, "is_encoder_decoder", False):
         return "seq2seq"
     writes = any(name.endswith("ForCausalLM") for name in config.architectures or ())
-    masked = type(config) in _MAPPINGS["encoder"]
-    return "encoder" if masked and not writes else "causal"
+    return "encoder" if _class_of(config, "encoder") and not writes else "causal"
 
 
 def _unstated_casing(folder: Path) -> bool | None:

@@ -59,7 +59,6 @@ class EncoderRunner:
     def load(self) -> None:
         if self.model is None:
             model, self.has_head = self.checkpoint.load()
-            self.checkpoint.exact_logits.attach(model.get_output_embeddings())
             self.model = model if self.has_head else model.base_model
             if not self.has_head:
                 print(

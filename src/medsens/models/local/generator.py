@@ -12,7 +12,7 @@ from torch import Tensor
 from transformers import GenerationConfig
 from transformers.modeling_outputs import BaseModelOutput
 
-from medsens.models.local.chat import Chat, Job
+from medsens.models.local.chat import Chat, Job, score_labels
 from medsens.models.local.checkpoint import Checkpoint
 from medsens.models.local.fast.continuous import ContinuousEngine
 from medsens.models.local.fast.llama import Llama
@@ -27,6 +27,7 @@ class GeneratorRunner:
         self.chat = Chat(checkpoint)
         self.batch_size = checkpoint.spec.batch_size or 0  # else the engine's, once it is loaded
         self.engine: Any = None
+        self.engine_name = ""
 
     def prepare(self, prompt: Prompt) -> Job:
         return self.chat.job(prompt)
@@ -37,18 +38,14 @@ class GeneratorRunner:
             on_one_device = len({parameter.device for parameter in model.parameters()}) == 1
             if self.checkpoint.suits_own_loop and on_one_device:
                 llama = Llama(model, self.checkpoint.dtype)
-                self.checkpoint.exact_logits.attach(llama.head)
+                self.checkpoint.exact_logits.attach(model.lm_head, llama.head, llama.dtype)
                 self.engine = ContinuousEngine(llama, self.chat)
+                self.engine_name = "medsens's decode loop"
             else:
-                self.checkpoint.exact_logits.attach(model.get_output_embeddings())
                 self.engine = StockEngine(model, self.chat)
+                self.engine_name = "transformers' generate"
             self.batch_size = self.batch_size or self.engine.batch_size
             print(f"{self.checkpoint.spec.title} runs in {self.engine_name}.", file=sys.stderr)
-
-    @property
-    def engine_name(self) -> str:
-        own = isinstance(self.engine, ContinuousEngine)
-        return "medsens's decode loop" if own else "transformers' generate"
 
     @torch.inference_mode()
     def run(self, jobs: list[Job], batch_size: int, in_order: bool) -> Iterator[Reply]:
@@ -115,24 +112,14 @@ class StockEngine:
         return {"attention_mask": mask, "encoder_outputs": BaseModelOutput(encoded)}
 
     def _score_labels(self, batch: list[Job], inputs: dict[str, Any]) -> None:
-        # Labels of one token each share a row.
-        rows = [
-            (index, job.stem + start)
-            for index, job in enumerate(batch)
-            if not job.log_probs
-            for start in dict.fromkeys(tokens[:-1] for tokens in job.labels.values())
-        ]
+        rows = [(i, row) for i, job in enumerate(batch) if not job.log_probs for row in job.reads()]
         for part in batched(rows, lambda row: len(row[1]), len(batch)):
             ids = padded([row for _, row in part], self.chat.pad, self.model.device)["input_ids"]
             first = min(len(batch[index].stem) for index, _ in part) - 1
             logits = self._logits([index for index, _ in part], ids, first, inputs)
-            for (index, row), row_logits in zip(part, logits, strict=True):
-                job = batch[index]
-                steps = row_logits[len(job.stem) - 1 - first : len(row) - first]
-                log_probs = steps.float().log_softmax(-1)
-                for label, tokens in job.labels.items():
-                    if job.stem + tokens[:-1] == row:
-                        job.log_probs[label] = log_probs[range(len(tokens)), tokens].sum().item()
+            width = logits.shape[1]
+            read = [(batch[i], row, n * width - first) for n, (i, row) in enumerate(part)]
+            score_labels(read, logits.flatten(0, 1))
 
     def _logits(self, rows: list[int], ids: Tensor, first: int, inputs: dict[str, Any]) -> Tensor:
         """Logits from position `first` on. Padding is on the right, where nothing reads it."""
@@ -153,8 +140,7 @@ class StockEngine:
             raise overflow(job.prompt)
         start = job.tokens if self.chat.causal else job.stem[:1]
         if job.stem == (*start, *job.written) and all(len(t) == 1 for t in job.labels.values()):
-            log_probs = logits.float().log_softmax(-1)
-            job.log_probs = {label: log_probs[t[0]].item() for label, t in job.labels.items()}
+            score_labels([(job, job.stem, 1 - len(job.stem))], logits[None])
 
     def _write(self, batch: list[Job], inputs: dict[str, Any]) -> None:
         done = [False] * len(batch)

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from os.path import commonprefix
 
-import torch
 from torch import Tensor
 
-from medsens.models.local.chat import Chat, Job
+from medsens.models.local.chat import Chat, Job, score_labels
 from medsens.models.local.fast.llama import Llama
-from medsens.models.local.fast.prefill import Prefill
+from medsens.models.local.fast.prefill import Prefill, Trace
 from medsens.models.local.fast.rows import Rows, affordable_pages, pages_for
-from medsens.models.local.fast.traces import Trace
 from medsens.models.local.options import Tokens, overflow
 from medsens.runtime.batches import token_budget
 
@@ -79,13 +77,13 @@ class ContinuousEngine:
     ) -> Iterator[Job]:
         admitted: list[tuple[Job, list[Trace]]] = []
         for job in self._fitting(waiting, live, batch_size, rows.pages):
-            reads = _reads(job, self._draft(job)).items()
+            reads = job.reads(self._draft(job) if job.limit else ()).items()
             admitted.append((job, [self._prefill.add(own, first) for own, first in reads]))
             if self._prefill.queued_tokens >= token_budget(self.model.device.type):
                 break
-        logits, offsets = self._prefill.run()
-        _score_labels(admitted, logits, offsets)
-        self._begin([(job, traces[0]) for job, traces in admitted if job.limit], logits, offsets)
+        logits = self._prefill.run()
+        score_labels([(job, t.tokens, t.offset) for job, own in admitted for t in own], logits)
+        self._begin([(job, traces[0]) for job, traces in admitted if job.limit], logits)
         for job, traces in admitted:
             waiting.popleft()
             if self.chat.is_done(job):
@@ -103,12 +101,10 @@ class ContinuousEngine:
             return job.tokens + self._written[job.tokens][: job.limit][:-1]
         return job.stem if job.stem[: len(job.tokens)] == job.tokens else job.tokens
 
-    def _begin(
-        self, drafts: list[tuple[Job, Trace]], logits: Tensor, offsets: dict[Trace, int]
-    ) -> None:
+    def _begin(self, drafts: list[tuple[Job, Trace]], logits: Tensor) -> None:
         """Write for as long as the model's own tokens are those of the draft."""
         while drafts:
-            at = [offsets[trace] + len(job.tokens) + len(job.written) - 1 for job, trace in drafts]
+            at = [trace.offset + len(job.tokens) + len(job.written) - 1 for job, trace in drafts]
             _write([job for job, _ in drafts], logits[at])
             drafts = [
                 (job, trace)
@@ -148,35 +144,6 @@ def _assign_openings(jobs: list[Job]) -> list[Tokens]:
 
 def _pages(job: Job, reply_tokens: int) -> int:
     return pages_for(len(job.tokens) - len(job.opening) + min(job.limit, reply_tokens))
-
-
-def _reads(job: Job, draft: Tokens) -> dict[Tokens, int]:
-    """The sequences to read, the draft first, each with the first position that needs logits."""
-    reads = {draft: len(job.tokens) - 1} if job.limit else {}
-    for tokens in job.labels.values():
-        wanted = job.stem + tokens[:-1]
-        within = next((own for own in reads if own[: len(wanted)] == wanted), wanted)
-        reads[within] = min(len(job.stem) - 1, reads.get(within, len(wanted)))
-    return reads
-
-
-def _score_labels(
-    admitted: list[tuple[Job, list[Trace]]], logits: Tensor, offsets: dict[Trace, int]
-) -> None:
-    """All at once, since each result that is fetched from a GPU waits for it."""
-    due = []
-    for job, traces in admitted:
-        for label, tokens in job.labels.items():
-            trace = next(own for own in traces if own.begins_with(job.stem + tokens[:-1]))
-            start = offsets[trace] + len(job.stem) - 1
-            due += [(job, label, row, token) for row, token in enumerate(tokens, start)]
-            job.log_probs[label] = 0.0
-    if due:
-        rows, chosen = torch.tensor([own[2:] for own in due], device=logits.device).T
-        distinct, rows = rows.unique(return_inverse=True)
-        log_probs = logits[distinct].float().log_softmax(-1)[rows, chosen].tolist()
-        for (job, label, _, _), log_prob in zip(due, log_probs, strict=True):
-            job.log_probs[label] += log_prob
 
 
 def _write(jobs: list[Job], logits: Tensor) -> None:

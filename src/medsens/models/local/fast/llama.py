@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from medsens.models.local.basics import OWN_LOOP_TYPES
 from medsens.runtime.linear import fuse, return_freed_memory
 
 # (layer, queries [token, head, size], keys then values [token, 2 * group, size]) -> [token, width].
 # A query times a key is already scaled.
 Attend = Callable[[int, Tensor, Tensor], Tensor]
-_COVERED = ("LlamaConfig", "MistralConfig", "Qwen2Config", "SmolLM3Config")
 # What published checkpoints note in their configs, and transformers does not read.
 _INERT = {
     *("is_llama_config", "rope_interleaved", "transformers.js_config", "pretraining_tp"),
@@ -34,7 +34,7 @@ class _Layer(NamedTuple):
 def is_covered(config: Any) -> bool:
     """A setting that the architecture does not define may be one that transformers obeys."""
     kind = type(config)
-    if kind.__name__ not in _COVERED or not kind.__module__.startswith("transformers."):
+    if config.model_type not in OWN_LOOP_TYPES or not kind.__module__.startswith("transformers."):
         return False
     settings, rope = config.to_dict(), config.rope_parameters
     added = {name for name in settings.keys() - kind().to_dict() if settings[name] is not None}

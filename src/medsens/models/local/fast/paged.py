@@ -1,10 +1,10 @@
 """Attention for one new token of each row, over its opening and its own pages.
 
 A step runs this at every layer, and each small operation costs as much as real arithmetic. So all
-indices are worked out once for the step.
+indices are worked out once for the step. A page serves too few queries for a matrix product, so its
+products are weighted sums of its lines, all of them in one operation.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,24 +32,7 @@ class Row:
     pages: list[int]
 
 
-class Visits(NamedTuple):
-    """The pages that each seated query meets. A sheet is one group's part of a page."""
-
-    sheets: Tensor  # [seat, rank], negative where a seat has fewer
-    visited: Tensor  # the others, in one line; the next two go with them
-    asking: Tensor  # the query
-    weighing: Tensor  # its PAGE weights, among all seats'
-    bounds: Tensor  # of each [seat, rank] in that line
-    per_group: int
-
-
-# Of a layer: the queries' scores as [seat, rank, PAGE]; the weighted values as [seat, size].
-Products = tuple[Callable[[int, Tensor], Tensor], Callable[[int, Tensor], Tensor]]
-
-
-def paged_attention(
-    store: Store, rows: list[Row], heads: int, products: Callable[[Store, Visits], Products]
-) -> Attend:
+def paged_attention(store: Store, rows: list[Row], heads: int) -> Attend:
     """Queries are seated by [opening, group, row, head], so that an opening meets only its own."""
     _, _, groups, size, _ = store.keys.shape
     device, per_group = store.keys.device, heads // groups
@@ -71,11 +54,13 @@ def paged_attention(
     most, width = table.shape[1], store.shared_keys.shape[3]
     pages = table[row_in] * groups + count(groups)[:, None, None, None]
     pages = pages.expand(-1, -1, -1, per_group, -1).reshape(-1, most)
-    seat, rank = (pages >= 0).nonzero().T
-    weighing = seat * (width // PAGE + most) + width // PAGE + rank
+    seat, rank = (pages >= 0).nonzero().T  # each visit of a query to its group's part of a page
+    visited, asking = pages[seat, rank, None], query_in[seat]
+    weighing = seat * (width // PAGE + most) + width // PAGE + rank  # where its weights lie
     bounds = pad((pages >= 0).flatten().cumsum(0), (1, 0))
-    visits = Visits(pages, pages[seat, rank], query_in[seat], weighing, bounds, per_group)
-    score, weigh = products(store, visits)
+    key_lines = (visited * size + count(size)).flatten(), bounds * size
+    value_lines = (visited * PAGE + count(PAGE)).flatten(), bounds[::most] * PAGE
+    keys, values = store.keys.flatten(1, 3).unbind(), store.values.flatten(1, 3).unbind()
 
     shared, ends, last = tensor([(row.shared, row.length, row.pages[-1]) for row in rows]).T
     hidden = torch.cat([count(width) >= shared[:, None], count(most * PAGE) > ends[:, None]], 1)
@@ -93,59 +78,15 @@ def paged_attention(
         store.values[layer][last, :, places] = new[:, groups:]
         queries = queries.reshape(-1, size)
         on_shared = queries.index_select(0, query_in).view(seats).bmm(shared_keys[layer])
-        scores = torch.cat([on_shared, score(layer, queries).view(seats)], -1)
+        on_own = _sums(keys[layer], *key_lines, queries.index_select(0, asking).view(-1))
+        scores = torch.cat([on_shared, on_own.view(seats)], -1)
         weights = scores.view(all_seats).add_(mask).softmax(-1).view(seats)
-        attended = weigh(layer, weights.view(-1, PAGE))
+        own = weights.view(-1, PAGE).index_select(0, weighing)
+        attended = _sums(values[layer], *value_lines, own.view(-1))
         attended.view(seats).baddbmm_(weights[..., :width], shared_values[layer])
         return attended.index_select(0, seat_of).view(len(rows), -1)
 
     return attend
-
-
-def by_lines(store: Store, visits: Visits) -> Products:
-    """For a CPU, where a page serves too few queries for a matrix product: sums of its lines."""
-    size, most = store.keys.shape[3], visits.sheets.shape[1]
-    keys, values = store.keys.flatten(1, 3).unbind(), store.values.flatten(1, 3).unbind()
-
-    def lines(count: int) -> Tensor:
-        return (visits.visited[:, None] * count + torch.arange(count)).flatten()
-
-    key_lines, key_bounds = lines(size), visits.bounds * size
-    value_lines, value_bounds = lines(PAGE), visits.bounds[::most] * PAGE
-
-    def score(layer: int, queries: Tensor) -> Tensor:
-        asking = queries.index_select(0, visits.asking).view(-1)
-        return _sums(keys[layer], key_lines, key_bounds, asking)
-
-    def weigh(layer: int, weights: Tensor) -> Tensor:
-        own = weights.index_select(0, visits.weighing).view(-1)
-        return _sums(values[layer], value_lines, value_bounds, own)
-
-    return score, weigh
-
-
-def by_pages(store: Store, visits: Visits) -> Products:
-    """For a GPU: one batch of products over the pages where they lie, the free ones included."""
-    sheets, per_group = visits.sheets, visits.per_group
-    used = int(sheets.max()) + 1
-    keys, values = (both.flatten(1, 2)[:, :used].unbind() for both in (store.keys, store.values))
-    head = torch.arange(len(sheets), device=sheets.device)[:, None] % per_group
-    places = (sheets * per_group + head).flatten()
-    taken, bounds = places[places >= 0], visits.bounds[:: sheets.shape[1]].contiguous()
-    asking, weighing = places.new_zeros(2, used * per_group)
-    asking[taken], weighing[taken] = visits.asking, visits.weighing
-    places.clamp_(min=0)
-
-    def times(left: Tensor, index: Tensor, right: Tensor) -> Tensor:
-        return left.index_select(0, index).view(used, per_group, -1).bmm(right).flatten(0, 1)
-
-    def score(layer: int, queries: Tensor) -> Tensor:
-        return times(queries, asking, keys[layer]).index_select(0, places)
-
-    def weigh(layer: int, weights: Tensor) -> Tensor:
-        return _sums(times(weights, weighing, values[layer]), taken, bounds)
-
-    return score, weigh
 
 
 def _filled(lists: list[list[int]]) -> list[list[int]]:
@@ -153,7 +94,7 @@ def _filled(lists: list[list[int]]) -> list[list[int]]:
     return [own + [-1] * (longest - len(own)) for own in lists]
 
 
-def _sums(table: Tensor, lines: Tensor, bounds: Tensor, weights: Tensor | None = None) -> Tensor:
+def _sums(table: Tensor, lines: Tensor, bounds: Tensor, weights: Tensor) -> Tensor:
     """The weighted sum of the table's `lines` from each bound to the next."""
     return embedding_bag(
         lines, table, bounds, mode="sum", per_sample_weights=weights, include_last_offset=True

@@ -1,14 +1,49 @@
 """Reads prompts without padding, and computes a prefix that they share only once."""
 
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from os.path import commonprefix
 
+import numpy as np
+import torch
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import scaled_dot_product_attention
 
-from medsens.models.local.fast.llama import Llama
-from medsens.models.local.fast.traces import Trace, reading_attention
+from medsens.models.local.fast.llama import Attend, Llama
 from medsens.models.local.options import Tokens
+from medsens.runtime.batches import batched, token_budget
 
 _REMEMBERED_BYTES = 250_000_000
+_BLOCKS = 8  # of queries in a full pass; the smaller a block, the less of it is masked
+# cuDNN's is left out: it is planned anew for each shape, and no two passes have the same.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+
+@dataclass(eq=False)
+class Trace:
+    """A sequence. It holds its own last piece, and borrows the others from earlier traces."""
+
+    tokens: Tokens
+    first: int  # logits are wanted from this token on
+    # The keys, then the values, of tokens that were read together: [layer, 2 * group, token, size].
+    pieces: list[tuple[int, Tensor]]  # each with the position that it starts at
+    offset: int = 0  # what to add to a position to find its row in its pass's logits
+
+    @property
+    def reused(self) -> int:
+        return self.pieces[-1][0]
+
+    def begins_with(self, tokens: Tokens) -> bool:
+        return self.tokens[: len(tokens)] == tokens
+
+    def between(self, start: int, end: int) -> Tensor:
+        """The keys and values of these positions: [2, layer, group, token, size]."""
+        parts = [
+            piece[:, :, max(0, start - at) : max(0, min(end, until) - at)]
+            for (at, piece), (until, _) in pairwise([*self.pieces, (end, Tensor())])
+        ]
+        return torch.cat(parts, 2).unflatten(1, (2, -1)).transpose(0, 1)
 
 
 class Prefill:
@@ -26,7 +61,7 @@ class Prefill:
         """Queue a sequence, whose logits are wanted from its token `first` on."""
         reused, source = 0, None
         for other in (*self._pinned, *self._recent, *self._queue):
-            if reused < first and other.tokens[: reused + 1] == tokens[: reused + 1]:
+            if reused < first and other.begins_with(tokens[: reused + 1]):
                 reused, source = min(first, len(commonprefix([other.tokens, tokens]))), other
         if source in self._recent:
             self._recent.append(self._recent.pop(self._recent.index(source)))
@@ -47,23 +82,20 @@ class Prefill:
             self.run()
         return self._pinned
 
-    def run(self) -> tuple[Tensor, dict[Trace, int]]:
-        """The logits of all queued sequences, and what to add to a position to find its row."""
+    def run(self) -> Tensor:
+        """The logits of all queued sequences."""
         queue, self._queue = self._queue, []
         tokens: list[int] = []
         positions: list[int] = []
         keep: list[int] = []
-        offsets = {}
         for trace in queue:
             tokens += trace.tokens[trace.reused :]
             positions += range(trace.reused, len(trace.tokens))
-            offsets[trace] = len(keep) - trace.first
+            trace.offset = len(keep) - trace.first
             keep += range(len(tokens) - len(trace.tokens) + trace.first, len(tokens))
-        model = self.model
-        attend = reading_attention(queue, model.heads, together=model.device.type != "cpu")
-        logits = model.logits(tokens, positions, attend, keep)
+        logits = self.model.logits(tokens, positions, _attention(queue, self.model), keep)
         self._remember(queue)
-        return logits, offsets
+        return logits
 
     def forget(self) -> None:
         self._pinned, self._recent, self._queue = [], [], []
@@ -76,3 +108,46 @@ class Prefill:
 
 def _bytes_held(traces: list[Trace]) -> int:
     return sum({id(piece): piece.nbytes for trace in traces for _, piece in trace.pieces}.values())
+
+
+def _attention(traces: list[Trace], model: Llama) -> Attend:
+    """Each trace's new tokens over all of its own. It stores their keys and values too.
+
+    Neighbours share most of what they see, and a GPU takes longer to start a small operation than
+    to do it, so a block of traces is attended in one masked call. The heads of a group share their
+    keys, and go in as extra rows.
+    """
+    own = [trace.pieces[-1][1] for trace in traces]
+    pieces = list(dict.fromkeys([*own, *(piece for t in traces for _, piece in t.pieces)]))
+    sizes = [piece.shape[2] for piece in pieces]
+    start_of = dict(zip(pieces, accumulate(sizes, initial=0), strict=False))  # in one pool
+    sees = np.zeros((sum(sizes[: len(own)]), sum(sizes)), bool)
+    for trace, piece, size in zip(traces, own, sizes, strict=False):
+        rows = slice(start_of[piece], start_of[piece] + size)
+        sees[rows, rows] = np.tri(size, dtype=bool)
+        for (at, borrowed), (until, _) in pairwise(trace.pieces):
+            sees[rows, start_of[borrowed] : start_of[borrowed] + until - at] = True
+
+    groups, per_group = model.groups, model.heads // model.groups
+    runs = batched(sizes[: len(own)], int, len(own), token_budget(model.device.type) // _BLOCKS)
+    block_sizes, blocks = [sum(run) for run in runs], []
+    for block in torch.from_numpy(sees).to(model.device).split(block_sizes):
+        seen = block.any(0).nonzero()[:, 0]
+        mask = torch.where(block[:, seen], 0, -torch.inf).to(model.dtype)
+        blocks.append((seen, mask.repeat_interleave(per_group, 0)))
+    by_layer = list(zip(*(piece.unbind() for piece in pieces), strict=True))
+
+    @sdpa_kernel(_KERNELS)
+    def attend(layer: int, queries: Tensor, new: Tensor) -> Tensor:
+        new, held = new.transpose(0, 1), by_layer[layer]
+        torch.split_with_sizes_copy(new.contiguous(), sizes[: len(own)], 1, out=held[: len(own)])
+        pool = torch.cat([new, *held[len(own) :]], 1)[None]
+        rows = queries.view(len(queries), groups, -1).transpose(0, 1).contiguous()
+        attended = []
+        for part, (seen, mask) in zip(rows.split(block_sizes, 1), blocks, strict=True):
+            keys, values = pool.index_select(2, seen).chunk(2, 1)
+            asking = part.view(1, groups, len(mask), -1)
+            attended.append(scaled_dot_product_attention(asking, keys, values, mask, scale=1))
+        return torch.cat(attended, 2).reshape(rows.shape).transpose(0, 1).flatten(1)
+
+    return attend

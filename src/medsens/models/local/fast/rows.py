@@ -1,13 +1,11 @@
 """The keys and values of the replies being written. Rows join and leave between steps."""
 
-import heapq
-
 import torch
 from torch import Tensor
 
 from medsens.models.local.fast.llama import Llama
-from medsens.models.local.fast.paged import PAGE, Row, Store, by_lines, by_pages, paged_attention
-from medsens.models.local.fast.traces import Trace
+from medsens.models.local.fast.paged import PAGE, Row, Store, paged_attention
+from medsens.models.local.fast.prefill import Trace
 from medsens.models.local.options import Tokens
 
 _CPU_BYTES = (500_000_000, 1_500_000_000)  # the least and the most; between, half the weights
@@ -32,22 +30,21 @@ class Rows:
     def __init__(self, model: Llama, openings: list[Trace], pages: int) -> None:
         self.model, self.pages = model, pages
         self._rows: list[Row] = []
-        self._free = list(range(pages))  # a heap, so that the pages in use stay low
-        self._cleared = 0  # the pages beyond have never been touched, and take no memory
+        self._free = list(range(pages))  # a stack: pages that are never used take no memory
         self._number_of = {trace.tokens: number for number, trace in enumerate(openings)}
         layers, groups, size = len(model.layers), model.groups, model.head_size
         longest = PAGE * pages_for(max(map(len, self._number_of), default=0))
         shared = model.empty(2, layers, max(1, len(openings)), groups, longest, size).zero_()
         for number, trace in enumerate(openings):
             length = len(trace.tokens)
-            shared[:, :, number, :, :length] = _keys_and_values(trace, 0, length)
+            shared[:, :, number, :, :length] = trace.between(0, length)
         keys = model.empty(layers, pages, groups, size, PAGE)
         self._store = Store(keys, model.empty(layers, pages, groups, PAGE, size), *shared)
 
     def add(self, trace: Trace, opening: Tokens, length: int) -> None:
         """Start a row from the first `length` tokens of the trace."""
         row = Row(self._number_of.get(opening, 0), len(opening), length - len(opening), [])
-        both = _keys_and_values(trace, len(opening), length)
+        both = trace.between(len(opening), length)
         for start in range(0, row.length, PAGE):
             row.pages.append(page := self._take_page())
             keys, values = both[:, :, :, start : start + PAGE]
@@ -56,8 +53,7 @@ class Rows:
         self._rows.append(row)
 
     def remove(self, row: int) -> None:
-        for page in self._rows.pop(row).pages:
-            heapq.heappush(self._free, page)
+        self._free += self._rows.pop(row).pages
 
     def can_step(self) -> bool:
         return sum(row.length % PAGE == 0 for row in self._rows) <= len(self._free)
@@ -68,21 +64,13 @@ class Rows:
             if row.length % PAGE == 0:
                 row.pages.append(self._take_page())
         positions = [row.shared + row.length for row in self._rows]
-        products = by_lines if self.model.device.type == "cpu" else by_pages
-        attend = paged_attention(self._store, self._rows, self.model.heads, products)
+        attend = paged_attention(self._store, self._rows, self.model.heads)
         logits = self.model.logits(tokens, positions, attend)
         for row in self._rows:
             row.length += 1
         return logits
 
     def _take_page(self) -> int:
-        page = heapq.heappop(self._free)
-        if page == self._cleared:
-            self._store.keys[:, page], self._store.values[:, page] = 0, 0
-            self._cleared += 1
+        page = self._free.pop()
+        self._store.keys[:, page], self._store.values[:, page] = 0, 0
         return page
-
-
-def _keys_and_values(trace: Trace, start: int, end: int) -> Tensor:
-    """[2, layer, group, token, size]"""
-    return torch.cat(trace.between(start, end), 2).unflatten(1, (2, -1)).transpose(0, 1)
