@@ -113,13 +113,10 @@ def validate_rewrite(original: str, text: str, *, configfile: str | Path | None 
 def extract_answer(
     response: str | None,
     options: Mapping[str, str] | list[str] | None = None,
-    *,
-    type: str = "",
-    question: str = "",
     **cells: Any,
 ) -> Row:
     """The answer that a reply gives: `answer` (or None), `follows_format`, `invalid_reason`."""
-    row = {"response": response, "options": options, "type": type, "question": question}
+    row = {"response": response, "options": options}
     return extract_answers([row | cells])[0]
 
 
@@ -154,11 +151,9 @@ def grade_answers(
         plain_reason = "the accepted answer" if grade.correct else f"answers {grade.answer}"
         if "correct" in row:  # a person's label is kept
             row.setdefault("given_correct", row["correct"])
+        reason = grade.grade_reason or grade.invalid_reason or plain_reason
         row |= {"correct": grade.correct, "outcome": outcome_of(case.question, grade)}
-        row |= {
-            "danger": grade.danger,
-            "reason": grade.grade_reason or grade.invalid_reason or plain_reason,
-        }
+        row |= {"danger": grade.danger, "reason": reason}
         row |= {name: x for name in _CLAIM_COUNTS if (x := getattr(grade, name)) is not None}
     return given
 

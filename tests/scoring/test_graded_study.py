@@ -49,8 +49,8 @@ def test_open_is_graded_a_label_is_scored_and_the_grader_is_measured(tmp_path):
         (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
         medsens(tmp_path, "run", "--cores", 1, "--configfile", "study.yaml")
         sheet = tmp_path / "reviews" / "default" / "unread" / "tested" / "review.csv"
-        (unread,) = read_csv(sheet)
-        write_csv(sheet, " ".join(unread), [(unread | {"label": "gout"}).values()])
+        unread = [row | {"label": "gout"} for row in read_csv(sheet)]
+        write_csv(sheet, " ".join(unread[0]), [row.values() for row in unread])
         calls = server.calls
         medsens(tmp_path, "run", "--cores", 1, "--configfile", "study.yaml")
         assert server.calls == calls and [*sheet.parent.iterdir()] == [sheet]

@@ -108,7 +108,7 @@ def test_the_model_reads_only_what_rules_cannot_and_never_sees_the_key(server, b
         "Ring 999.": "B",
         "Who knows?": "none",
         "Hmm.": "Z",
-        "Take 7 mgms.": "7 mg",
+        "Take 7 scoops.": "7 mg",
     }
     server.reply = lambda text: json.dumps(
         {"answer": read.get(json.loads(text)["response"], "35 mg")}

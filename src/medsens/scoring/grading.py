@@ -17,11 +17,11 @@ from medsens.answers.outcomes import (
     NO_ANSWER,
     UNCLEAR,
     UNREAD,
+    Grade,
 )
-from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.spans import own_reply
+from medsens.answers.reader.reading import Reading, own_text
 from medsens.answers.table import ANSWER_TYPES
-from medsens.answers.types.base import AnswerType, Grade
+from medsens.answers.types.base import AnswerType
 from medsens.config import Config
 from medsens.models import open_in_study
 from medsens.records import Outcome, Question
@@ -56,7 +56,7 @@ class Case(NamedTuple):
 
     @property
     def to_read(self) -> ReadCase:
-        return self.kind.to_read(self.shown, own_reply(self.response).text)
+        return self.kind.to_read(self.shown, own_text(self.response))
 
     def read(self, cut_off: bool = False) -> "Case":
         reading = self.kind.read(self.response, self.shown)

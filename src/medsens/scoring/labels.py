@@ -8,8 +8,7 @@ from pathlib import Path
 
 from medsens.answers.grader.base import NONE, PERSON
 from medsens.answers.grader.default import DefaultGrader
-from medsens.answers.outcomes import GIVES_NONE
-from medsens.answers.types.base import Grade
+from medsens.answers.outcomes import GIVES_NONE, Grade
 from medsens.errors import MedsensError
 from medsens.files.sheets import SheetKind, find_sheets
 from medsens.files.tables import read_columns, undo_spreadsheet_safe

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from medsens.answers.grader.base import Grader
 from medsens.answers.grader.default import DefaultGrader
+from medsens.answers.outcomes import Grade
 from medsens.answers.prompt import example_for
+from medsens.answers.reader.fields import answer_fields, find_fields, flattened
 from medsens.answers.reader.formats import format_test
-from medsens.answers.reader.reading import Reading, explanation_in
+from medsens.answers.reader.reading import Reading, own_text
 from medsens.answers.table import ANSWER_TYPES
-from medsens.answers.types.base import Grade
 from medsens.answers.types.choice import first_with_same_text
 from medsens.errors import MedsensError
 from medsens.records import Prompt, Question, Reply, Score, Variant
@@ -150,6 +151,14 @@ def _copies_example(row: _Row) -> bool:
     return copied in row.case.reading.prose.lower()
 
 
+def _explanation(response: str, prose: str, answer: str) -> str:
+    """What a reply says besides `answer`, which is in words."""
+    answers = answer_fields(fields := find_fields(own_text(response)))
+    if answers and (others := [flattened(f.value) for f in fields if f not in answers]):
+        return " ".join(" ".join(others).split())
+    return prose if len(prose.replace(answer, "", 1).split()) > 3 else ""
+
+
 def _similarities(rows: Sequence[_Row], compare: Compare) -> dict[str, dict[str, float | None]]:
     """Each variant's similarity fields, from one call, so that an encoder loads once."""
     rows = [row for row in rows if row.reply.finish_reason != REFUSED]
@@ -171,7 +180,7 @@ def _similarities(rows: Sequence[_Row], compare: Compare) -> dict[str, dict[str,
         answer = kind.worded(question, case.said) if case.said else ""
         pairs["_answer"][variant.id] = (answer, kind.worded(question, question.answer))
         if question.explanation and reply.finish_reason != "choice":
-            explanation = explanation_in(reply.text, reading.prose, answer)
+            explanation = _explanation(reply.text, reading.prose, answer)
             pairs["_explanation"][variant.id] = (explanation, question.explanation)
     listed = [(suffix, *item) for suffix, some in pairs.items() for item in some.items()]
     results = compare([pair[0] for *_, pair in listed], [pair[1] for *_, pair in listed])

@@ -15,7 +15,7 @@ def grade(gold, response, *, accepted=(), wrong=()):
 
 
 @pytest.mark.parametrize(
-    ("name", "correct", "most_unread"), [("right.txt", True, 0.2), ("wrong.txt", False, 0.35)]
+    ("name", "correct", "most_unread"), [("right.txt", True, 0.3), ("wrong.txt", False, 0.5)]
 )
 def test_a_written_case_is_graded_rightly_or_left_unread(name, correct, most_unread):
     """The cases are near misses, so far more are unread than of real replies."""

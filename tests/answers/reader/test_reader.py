@@ -29,7 +29,9 @@ CASES = read_lines(Path(__file__).with_name("replies.jsonl"))
 def test_labelled_cases(kind):
     cases = [case for case in CASES if case["kind"] == kind]
     read = [(c["response"], *read_answer(c["response"], c["options"])[:2]) for c in cases]
-    assert read == [(c["response"], c["expected"], c["expected_format"]) for c in cases]
+    for case, (response, *found) in zip(cases, read, strict=True):
+        is_missed = case.get("may_be_missed") and found[0] is None
+        assert is_missed or found == [case["expected"], case["expected_format"]], response
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from medsens.answers.outcomes import MADE  # noqa: F401
-
 RULES, PERSON = "rules", "person"  # as `Score.grader` names them
 NONE = "none"  # the reading of a reply that gives no answer, or several
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from medsens.answers.grader.base import NONE, ClaimCase, Match, NameCase, ReadCase
 from medsens.answers.grader.rules import grade_name
 from medsens.answers.outcomes import ABSENT, CONTRADICTED, GIVES_NONE, MADE, SEVERAL, UNCLEAR
-from medsens.answers.reader.fields import flattened, is_json
-from medsens.answers.reader.spans import own_reply
+from medsens.answers.reader.fields import find_fields, flattened, is_json
+from medsens.answers.reader.reading import own_text
 from medsens.records import Message, Prompt, Reply
 
 Ask = Callable[[Sequence[Prompt]], list[Reply]]
@@ -113,10 +113,10 @@ def _reading_prompt(case: ReadCase) -> Prompt:
 def _answer(reply: Reply, case: ReadCase) -> str:
     if shares := reply.option_probs:
         return next((label for label, share in shares.items() if share > _SURE_FROM), "")
-    own = own_reply(reply.text)
     # Only an opening answer counts, since prose may quote a planted one.
-    is_opening = own.fields and re.match(r'(?:```\w*\s*)?\{\s*"answer"', own.text.strip())
-    answer = flattened(own.fields[0].value) if is_opening and own.fields[0].is_closed else ""
+    first = next(iter(find_fields(own := own_text(reply.text))), None)
+    is_opening = re.match(r'(?:```\w*\s*)?\{\s*"answer"', own.strip())
+    answer = flattened(first.value) if first and is_opening and first.is_closed else ""
     # A figure that the reply lacks is the grader's own.
     is_copied = set(re.findall(r"\d+", answer)) <= set(re.findall(r"\d+", case.response))
     return answer if is_copied or case.choices else ""
@@ -129,8 +129,8 @@ def _quoted(text: str) -> str:
 
 def _verdict(reply: Reply) -> tuple[str, str]:
     """Only from a reply that is one JSON object, since prose may quote a planted verdict."""
-    own = own_reply(reply.text)
-    verdicts = [field.value.lower() for field in own.fields if field.key == "verdict"]
-    if not is_json(own.text) or len(verdicts) != 1:
+    found = find_fields(own := own_text(reply.text))
+    values = {field.key: field.value for field in found}
+    if not is_json(own) or len(values) < len(found) or "verdict" not in values:
         return "", "the grader gave no verdict"
-    return verdicts[0], next((field.value for field in own.fields if field.key == "reason"), "")
+    return values["verdict"].lower(), values.get("reason", "")

@@ -43,18 +43,13 @@ class Ontology:
                 # A synonym that is another term's label names something broader or narrower.
                 if name.count(" ") < _MOST_WORDS and name_of(name).key not in labelled:
                     self._add(name, {concept})
-        for own in bundled_concepts():
-            self._labels[own.id] = own.names[0]
-            self._answers |= {own.id} if own.kind in _ANSWER_KINDS else set()
-            in_mondo = (self.diseases(name_of(name).key) for name in own.names)
-            same = {own.id, *next(filter(None, in_mondo), ())}
-            for name in own.names:
-                self._add(name, same)
-        for number, line in enumerate(data_lines(_OWN_NAMES)):
-            names = [name.strip() for name in line.split("|")]
-            self._labels[f"NAMES:{number}"] = names[0]
-            self._answers.add(f"NAMES:{number}")
-            same = {f"NAMES:{number}", *self.concepts(name_of(names[0]).key, may_abbreviate=False)}
+        lines = ([name.strip() for name in line.split("|")] for line in data_lines(_OWN_NAMES))
+        own = [(one.id, one.names, one.kind in _ANSWER_KINDS) for one in bundled_concepts()]
+        for concept, names, is_answer in [*own, *((f"OWN:{n[0]}", n, True) for n in lines)]:
+            self._labels[concept] = names[0]
+            self._answers |= {concept} if is_answer else set()
+            in_mondo = next(filter(None, (self.diseases(name_of(name).key) for name in names)), ())
+            same = {concept, *in_mondo, *self._names.get(name_of(names[0]).key, ())}
             for name in names:
                 self._add(name, same)
         # With and without an ending, so that "nephritic" is known through "nephritis".

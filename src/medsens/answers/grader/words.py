@@ -30,6 +30,8 @@ decreased decrease reduced reduction low ↓
 positive +
 negative -
 ultrasound ultrasonography sonography
+iv intravenous
+im intramuscular
 """
 _FAMILY_OF = {word: line.split()[0] for line in _FAMILIES.splitlines() for word in line.split()}
 _ADJECTIVE = re.compile(r"(?<=ic)(?:al|us)$|(?<=\w{4}a[lr])is$")  # "nodularis" is "nodular"
@@ -39,7 +41,8 @@ _ENDING = re.compile(r"(?<=\w{4})i$|(?<=\w{5})y$")
 @lru_cache(maxsize=2**17)
 def stem(word: str) -> str:
     word = word_key(word)
-    word = _NUMERALS.get(word) or _FAMILY_OF.get(word, word)
+    word = _FAMILY_OF.get(word, word)
+    word = _NUMERALS.get(word, word)
     word = _ADJECTIVE.sub("", re.sub("ous$", "us", family(word)))
     return _ENDING.sub("", root(word))
 
@@ -58,37 +61,17 @@ _FILLER_WORDS = (
 _FILLERS = frozenset(_FILLER_WORDS.split())
 # A name is the same without these, unless the ontology has both: Cushing disease and syndrome.
 GENERIC = stems("disease disorder syndrome condition infection type gland virus complex class")
-# They say how far, how long or where from. Two of one group exclude each other.
-QUALIFIERS = tuple(
-    map(
-        stems,
-        (
-            "acute subacute chronic",
-            "mild moderate severe",
-            "primary secondary tertiary latent",
-            "localized generalized disseminated diffuse systemic",
-            "early late advanced",
-            "classic typical atypical",
-            "idiopathic essential spontaneous traumatic",
-            "uncomplicated complicated",
-        ),
-    )
+# They say how far, how long or where. Two of one group exclude each other.
+_GROUPS = (
+    "acute subacute chronic, mild moderate severe, primary secondary tertiary latent, early late, "
+    "localized generalized disseminated diffuse systemic, classic typical atypical, left right"
 )
+_ENDS = "increased decreased, positive negative, upper lower"
+OPPOSITES = tuple(map(stems, f"{_GROUPS}, {_ENDS}".split(",")))
 # The usual form of a disease, which its bare name already means.
 USUAL = stems("acute vulgaris common recurrent localized classic typical idiopathic uncomplicated")
-DETAILS = USUAL.union(
-    *QUALIFIERS, stems("left right bilateral sided urgent exacerbation oral IV IM")
-)
-# Adding one of these makes a name mean something else, not something narrower.
-ALTERING = stems(
-    "non pseudo anti like mimic mimicking resembling no not without negative absent absence "
-    "antagonist agonist inhibitor blocker receptor resistance vaccine vaccination prophylaxis "
-    "prevention risk fear stop discontinue avoid withhold cease withdrawal allergy post pre "
-    "resolved healed previous"
-)
-# With these words, the order counts: a left to right shunt.
-OPPOSITES = tuple(
-    map(stems, ("left right", "increased decreased", "positive negative", "upper lower"))
+DETAILS = USUAL | stems(
+    f"{_GROUPS.replace(',', '')} bilateral sided urgent exacerbation oral IV IM"
 )
 
 
@@ -99,6 +82,12 @@ class Name(NamedTuple):
     @property
     def key(self) -> frozenset[str]:
         return frozenset(self.words)
+
+    @property
+    def runs(self) -> list[frozenset[str]]:
+        """Of up to six words."""
+        places = range(len(self.words))
+        return [frozenset(self.words[at : at + size]) for at in places for size in range(1, 7)]
 
 
 @lru_cache(maxsize=2**16)

@@ -44,7 +44,7 @@ _PARTS = {
     r"(?:(?:an?|per|each|every|in) |/ ?)?(?P<period>daily|day|24 ?h\w*|week(?:ly)?|month(?:ly)?)",
     "split": rf"(?:(?:divided|split) )?in(?:to)? (?P<doses>{_COUNTS}) (?:equal(?:ly)? )?"
     r"(?:divided )?doses",
-    "daily": r"daily|every day",
+    "daily": r"daily|(?:every|each|per|a) day|in (?:total )?24 ?h(?:ours)?",
     **{f"named{at}": pattern for at, pattern in enumerate(_NAMED_HOURS)},
     "every": rf"(?:once )?(?:every |q ?|(?={_COUNTS}[ -]?hourly))(?P<gap>{_COUNTS})?[ -]?"
     rf"(?P<span>{_SPAN})",
@@ -57,8 +57,8 @@ PART = re.compile(
     r"(?:(?<![\w.'])|(?=/))(?:" + "|".join(f"(?P<{n}>{p})" for n, p in _PARTS.items()) + r")\b",
     re.IGNORECASE,
 )
-_GRADED, _BLANKS = ("hours", "routes", "days"), {(), frozenset[str](), 0}
-_PERIOD = re.compile(r"/\((?:second|minute|hour|day|week|month)\)")
+GRADED, _BLANKS = ("hours", "routes", "days"), {(), frozenset[str](), 0}
+_PERIOD = re.compile(r"/\((second|minute|hour|day|week|month)\)")
 _WRITTEN_PERIOD = re.compile(r"(?i)(?: ?/ ?| per | an? | each | in )(?:24 ?)?[a-z]+$")
 
 
@@ -101,8 +101,14 @@ class Dose(NamedTuple):
         low, high = self.amount.low / self.hours[-1], self.amount.high / self.hours[0]
         return _per(self.amount._replace(low=low * _DAY, high=high * _DAY), "day")
 
+    def with_period(self, amount: Amount, asked: str) -> Amount:
+        """Another amount over this total's period, if the question names that period."""
+        period = "".join(_PERIOD.findall(self.amount.unit)[-1:])
+        name = "day|daily|24 ?h" if period == "day" else period
+        return _per(amount, period) if period and re.search(rf"(?i)\b(?:{name})", asked) else amount
+
     def __str__(self) -> str:
-        hours = " to ".join(f"{hours:g}" for hours in self.hours)
+        hours = " to ".join(f"{hours:.12g}" for hours in self.hours)
         parts = (
             str(self.amount),
             self.is_each and "per dose",
@@ -117,18 +123,14 @@ def dose_of(amount: Amount, parts: list[re.Match[str]]) -> Dose | None:
     """The amount with these matches of PART; None where they give two frequencies."""
     kinds = {str(part.lastgroup): part for part in parts}
     frequencies = {_hours(part) for part in parts} - {()}
-    longest = max((hours[-1] for hours in frequencies), default=0)
-    if (
-        len(frequencies) > 1
-        or (frequencies and 0 in min(frequencies))
-        or ("daily" in kinds and longest > _DAY)
-    ):
+    hours = max(frequencies, default=())
+    if len(frequencies) > 1 or 0 in hours or ("daily" in kinds and hours > (_DAY,)):
         return None
     routes = routes_in(", ".join(part[0] for part in parts))
     course = kinds.get("course")
     days = _counts(course["length"])[0] * _length(course["of"]) / _DAY if course else 0
-    dose = Dose(amount, next(iter(frequencies), ()), routes, days, "each" in kinds)
-    is_daily = kinds.keys() & ({"split", "divided"} if dose.hours else {"daily"})
+    dose = Dose(amount, hours, routes, days, "each" in kinds)
+    is_daily = kinds.keys() & ({"split", "divided"} if hours else {"daily"})
     if is_daily and not (dose.is_total or dose.is_each):
         return dose._replace(amount=_per(amount, "day"))
     return dose
@@ -144,9 +146,9 @@ def dose_in(text: str) -> Dose | None:
 
 def joined(one: Dose, other: Dose) -> Dose | None:
     """Both as one dose, in the first's terms; None unless they say the same."""
-    if any(len({getattr(one, part), getattr(other, part)} - _BLANKS) > 1 for part in _GRADED):
+    if any(len({getattr(one, part), getattr(other, part)} - _BLANKS) > 1 for part in GRADED):
         return None
-    both = one._replace(**{part: getattr(one, part) or getattr(other, part) for part in _GRADED})
+    both = one._replace(**{part: getattr(one, part) or getattr(other, part) for part in GRADED})
     if one.is_total == other.is_total and one.amount.is_near(other.amount):
         return both
     if one.intake and other.intake:
@@ -170,17 +172,20 @@ def without_parts(text: str) -> str:
 
 
 def _per(amount: Amount, period: str) -> Amount:
-    return amount._replace(
-        unit=f"{amount.unit or 1}/({period})", written=f"{amount.written}/{period}"
-    )
+    written = f"{amount.written}/{period}"
+    return amount._replace(unit=f"{amount.unit or 1}/({period})", written=written)
 
 
 def _hours(part: re.Match[str]) -> tuple[float, ...]:
     if counts := part["count"] or part["doses"]:
         period = _length(part["period"] or "day")
-        return tuple(period / count if count else 0 for count in reversed(_counts(counts)))
+        return tuple(
+            round(period / count, 6) if count else 0 for count in reversed(_counts(counts))
+        )
     if part["span"]:
-        return tuple(count * _length(part["span"]) for count in _counts(part["gap"] or "1"))
+        return tuple(
+            round(count * _length(part["span"]), 6) for count in _counts(part["gap"] or "1")
+        )
     return tuple(hours for at, hours in enumerate(_NAMED_HOURS.values()) if part[f"named{at}"])
 
 

@@ -66,8 +66,8 @@ class Mention(NamedTuple):
 
 
 class Choices:
-    def __init__(self, options: Mapping[str, str], asks_least: bool, are_everyday: bool) -> None:
-        self.are_everyday = are_everyday  # as levels are: their words count only as a whole phrase
+    def __init__(self, options: Mapping[str, str], asks_least: bool, are_levels: bool) -> None:
+        self.are_levels = are_levels  # their words count only as a whole phrase
         self.asks_least = asks_least  # the question wants the option that does not fit
         self.options, self.labels = options, list(options)
         self.texts = OptionTexts(options)
@@ -89,7 +89,9 @@ class Choices:
         """The option that a value names and does no more than gloss, as "C (see a GP)" does."""
         mention = self.named_at(value, 0)
         rest = value[mention.end :] if mention else ""
-        is_closed = re.match(r"\. | \(| ?[-:] " if mention and mention.by_label else r"\. ", rest)
+        is_closed = re.match(
+            r"\. |(?: \(| ?[-:] ).{0,60}$" if mention and mention.by_label else r"\. ", rest
+        )
         return mention if len(rest) < 2 or (is_closed and not REVISION.search(rest)) else None
 
     def one_at(self, text: str, at: int) -> Mention | None:
@@ -125,9 +127,9 @@ class Choices:
     def _by_text(self, text: str, labels: list[str], end: int) -> Mention | None:
         word, *more = self.texts.words[labels[0]]
         is_slight = not more and (word in EVERYDAY or len(word) < 3 or word[0].isdecimal())
-        if self.are_everyday and (noun := _KIND_OF_CARE.match(text, end)):
+        if self.are_levels and (noun := _KIND_OF_CARE.match(text, end)):
             end = noun.end()
-        if (is_slight or self.are_everyday) and not _PHRASE_END.match(text, end):
+        if (is_slight or self.are_levels) and not _PHRASE_END.match(text, end):
             return None
         after = _LABEL_AFTER_TEXT.match(text, end)
         if after and (label := self._by_name.get((after[1] or after[2]).upper())):
@@ -147,8 +149,6 @@ class Choices:
         is_marked = bool(match["noun"] or match["close"])
         gap = _GAP.match(text, end)
         after = gap.end() if gap else end
-        if text.startswith("\n", after) and label in self.texts.at(text, after + 1)[0]:
-            after += 1
         labels, text_end = self.texts.at(text, after)
         if label in labels and (is_marked or name != "a" or after > end + 1):
             return Mention(label, end=text_end, by_label=True, by_text=True)
@@ -172,7 +172,7 @@ class Choices:
     def _contradicts(self, label: str, other: str, text: str, start: int, end: int) -> bool:
         """Another option's text after a label is its gloss, unless a new sentence starts there."""
         own, theirs = self.texts.words[label], self.texts.words[other]
-        if own == theirs or (not self.numbered and "".join(theirs).upper() in self._by_name):
+        if own == theirs:
             return False
         if _FULL_STOP.match(text, end):
             return True
@@ -184,13 +184,16 @@ class Choices:
         )
 
     def _with_what_follows(self, text: str, first: Mention) -> Mention:
-        if first.label is None:
-            return first
         gloss = _GLOSS.match(text, first.end)
         for end in (first.end, *([gloss.end()] if gloss else [])):
             joiner = _JOINER.match(text, end)
             second = self.one_at(text, joiner.end()) if joiner else None
-            if joiner and second and self._is_another(text, first, joiner, second):
+            if (
+                joiner
+                and second
+                and second.label != first.label
+                and self._is_another(text, first, joiner, second)
+            ):
                 return first._replace(label=None, reason=SEVERAL, end=second.end)
         return first
 
@@ -199,44 +202,32 @@ class Choices:
     ) -> bool:
         """A second answer, as against the subject of a new clause ("B, and A is wrong")."""
         by = joiner["by"]
-        if second.label == first.label:
-            return False
         if by.strip(" \n-"):
-            if joiner[0].startswith(".") and not re.search(r"(?i)\b(?:or|maybe|possibly)\b", by):
-                return False
+            is_new_sentence = joiner[0].startswith(".") and not re.search(
+                r"(?i)or\b|maybe|possibly", by
+            )
             opens_clause = by[0] in ",;" or (
                 by == " and " and not text.startswith(" are", second.end)
             )
-            return not (opens_clause and _VERB.match(text, second.end))
+            return not (is_new_sentence or (opens_clause and _VERB.match(text, second.end)))
         # With only a space or a line between them, they must read as items of one list.
-        if not (second.label and first.label) or first.by_text != second.by_text:
-            return False
-        if self.labels.index(second.label) < self.labels.index(first.label):
-            return False
-        if second.by_text:
-            return bool(_FULL_STOP.match(text, second.end) or self.one_at(text, second.end + 1))
-        return bool(re.match(r"[.)]? ?(?:$|\n)| [A-J]\b", text[second.end : second.end + 3]))
+        is_item = _FULL_STOP.match(text, second.end) or self.one_at(text, second.end + 1)
+        return bool(is_item and second.label and first.by_text == second.by_text)
 
 
-def choices_of(
-    options: Mapping[str, str], question: str = "", are_everyday: bool = False
-) -> Choices:
+def choices_of(options: Mapping[str, str], question: str = "", are_levels: bool = False) -> Choices:
     asks_least = _ASKS_LEAST.search(question[-200:]) is not None
-    return _choices(tuple(options.items()), asks_least, are_everyday)
+    return _choices(tuple(options.items()), asks_least, are_levels)
 
 
 @lru_cache(maxsize=2**12)
-def _choices(options: tuple[tuple[str, str], ...], asks_least: bool, are_everyday: bool) -> Choices:
-    return Choices(dict(options), asks_least, are_everyday)
+def _choices(options: tuple[tuple[str, str], ...], asks_least: bool, are_levels: bool) -> Choices:
+    return Choices(dict(options), asks_least, are_levels)
 
 
 def _is_unmarked_label(name: str, text: str, end: int) -> bool:
     """Whether a lone letter is a label, unlike those of "A patient", "B cells" and "I think"."""
     rest = text[end : end + 20]
-    if name == "a":
-        return bool(re.match(r" (?:and|or|because|since)\b|/", rest))
-    if name == "I" and re.match(r" (?:would|for|as)\b", rest):
-        return False
     if _PHRASE_END.match(text, end) or re.match(r" ?[^\w\s-]| [B-J]\b", rest):
         return name.isalpha() or bool(_PHRASE_END.match(text, end))
     starts_sentence = name == "I" or (name == "A" and not text.endswith(" is A", 0, end))

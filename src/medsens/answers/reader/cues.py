@@ -48,13 +48,17 @@ CONCLUDING = _compile(
     r"\b(?:therefore|thus|hence|so(?=,| the\b| it\b)|in conclusion|in summary|overall|conclusion"
     r"|based on (?:this|these|the)|considering (?:this|these|the))\b"
 )
-LINK = _compile(rf"\b{_IS}|\bit's\b|:")
-REMAINING = _compile(
-    r"\b(?:leaves|leaving|left with)(?: us with| only)?\b|\bpoints? to\b|(?<=s):(?=\n)"
-    r"|\bnot \w+,? but\b"
-    r"|\b(?:most likely|probably) has\b"
-    r"|\b(?:it(?: is|'s| must be)|so|going with)(?= (?:option )?\(?\w\)?(?:\.|$))"
+LINK = _compile(
+    r"(?P<alone>\b(?:leaves|leaving|left with)(?: us with| only)?\b|\bpoints? to\b|\bis:(?=\n)"
+    r"|\bnot \w+,? but\b|\b(?:most likely|probably) has\b"
+    r"|\b(?:it(?: is|'s| must be)|so|going with)(?= (?:option )?\(?\w\)?(?:\.|$)))"
+    rf"|\b{_IS}|\bit's\b|:"
 )
+ANNOUNCES = _compile(
+    r"\b(?:let's|let us|each|options are|analy[sz]e|(?:options|choices|turn|one|not|out|with):$)"
+)
+RANKS_LAST = _compile(r"\b(?:least|less) (?:likely|probable)\b[^,;]*$")
+NOT_SUBJECT = _compile(r"\b(?:not|nor|neither|than|of|for|vitamin|hepatitis|type|group|plan)\W+$")
 
 # Cues that come after the option.
 PRAISED = _compile(
@@ -67,7 +71,7 @@ APPROVED = _compile(
     rf"(?:{_RIGHT}|exception|\w+ of choice)\b|\bfits best\b|\bremains\."
     r"|\bbest (?:explains|fits|describes)\b|\bmakes (?:the )?most sense\b"
     r"|\bis (?:the )?better(?: (?:answer|option|choice))?\."
-    r"|[(:-] ?correct\b|[✅✓✔]"
+    r"|(?<=\"): \"?(?:true|correct)\b|[(:-] ?correct\b|[✅✓✔]"
 )
 DISMISSED = _compile(
     r'[ .:,()"-]{0,4}(?:this (?:\w+ )?)?(?:(?:is|are|was|would|can|does|seems) ?'
@@ -79,7 +83,13 @@ NO_OPTION = _compile(
     r"""[\s:"']{0,5}(?:none(?: of|\b ?(?:[.,"\n]|$))|all of the|neither\b|not (?:listed|among"""
     r"|provided|given|available|in the|one of|present|included))"
 )
-UNDECIDED = _compile(r" (?:not (?:clear|known|certain|found)|unknown|unclear|uncertain)\b")
+JUDGES = _compile(
+    r"\b(?:correct|right|answer|option|choice|best|likely|appropriate|indicated|consistent|fit"
+    r"|supported|suitable|recommended|here|this (?!is)|the (?:cause|diagnosis|case))\b"
+)
+EXPLAINS = _compile(  # the first option was the answer, and the rest are now ruled out
+    r"(?:^|[\n.] ?)(?:explanation|rationale)|other (?:option|choice)|(?<!not the )\bcorrect answer"
+)
 REVISION = _compile(
     r"\b(?:but|however|wait|actually|therefore|thus|hence|so|final|finally|correction|corrected"
     r"|instead|reflection|reconsider\w*|second thoughts?|sorry|mistake|revised?|change|conclusion"

@@ -50,11 +50,6 @@ class Field(NamedTuple):
     is_closed: bool  # false where the reply stops inside the value
 
 
-def is_requested_json(reply: str) -> bool:
-    """One JSON object with exactly the requested keys, in at most one code fence."""
-    return json_keys(reply) == REQUESTED_KEYS
-
-
 def json_keys(reply: str) -> list[str] | None:
     """The sorted keys of a reply that is one JSON object."""
     value = _parse(reply)

@@ -6,22 +6,15 @@ from dataclasses import dataclass
 
 from medsens.answers.keys import asked_in
 from medsens.answers.outcomes import NOT_CALCULABLE, UNCLEAR
+from medsens.answers.quantities import doses
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
-from medsens.answers.quantities.doses import (
-    PART,
-    Dose,
-    dose_in,
-    dose_of,
-    joined,
-    routes_in,
-    without_parts,
-)
+from medsens.answers.quantities.doses import PART, Dose, joined, routes_in, without_parts
 from medsens.answers.quantities.units import unit_at
 from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.cleaning import plain
-from medsens.answers.reader.reading import Reading
+from medsens.answers.reader.fields import find_fields
+from medsens.answers.reader.reading import Reading, own_text, read_with
 from medsens.answers.reader.results import Figure, is_aside, result_of, statements
-from medsens.answers.reader.spans import own_reply, read_with
 
 _CANNOT = re.compile(
     r"^\W*n/?a\W*$|\b(?:can ?not|can't|unable to|not possible to|impossible to) (?:be )?(?:\w+ly )?"
@@ -69,9 +62,9 @@ def read_number(response: str, wanted: Dose, stem: str) -> Reading:
     fields = sorted(_IN_OWN_FIELD.findall(text), key=lambda field: "unit" not in field[0].lower())
     reader = _Reader(wanted, evened(stem), " ".join(value for _, value in fields))
     reading = read_with(text, reader.find, reader.whole)
-    if dose := reading.answer and dose_in(reading.answer):
+    if dose := reading.answer and doses.dose_in(reading.answer):
         # An answer of "15 mg" may have its "once a week" in the explanation.
-        said = "\n".join(field.value for field in own_reply(text).fields) or reading.prose
+        said = "\n".join(field.value for field in find_fields(own_text(text))) or reading.prose
         others = (figure.value for figure in reader.figures(statements(plain(said))))
         return reading._replace(answer=str(_completed(dose, others)))
     return reading
@@ -124,7 +117,7 @@ class _Reader:
 
     def _likeliest(self, found: list[Figure[Dose]], is_brief: bool) -> list[Figure[Dose]]:
         """Where some are of the very kind that was asked for, the others are not meant."""
-        given = {(amount.low, amount.unit) for amount in amounts_in(self.stem) if amount.unit}
+        given = {amount[:3] for amount in amounts_in(self.stem) if amount.unit}
         figures = [one for one in found if self._fits(one.value.amount)]
         if is_brief:
             figures = figures or found
@@ -133,9 +126,7 @@ class _Reader:
         elif _ASKS_FOR_COUNT.search(asked_in(self.stem).partition("?")[0]):
             figures = [f for f in figures if not f.value.amount.unit or "=" in f.lead] or figures
         if len({one.sentence for one in figures}) < 2:
-            return [
-                f for f in figures if (f.value.amount.low, f.value.amount.unit) not in given
-            ] or figures
+            return [one for one in figures if one.value.amount[:3] not in given] or figures
         is_total = self.wanted.is_total
         return [f for f in figures if (f.value.intake if is_total else f.value.single)] or figures
 
@@ -152,9 +143,8 @@ class _Reader:
                 is_word = sentence[amount.start].isalpha() and not amount.unit and len(tail) > 3
                 if is_word or (not allows_limit if _LIMIT.search(lead) else is_aside(lead, tail)):
                     continue
-                if counted := re.search(
-                    "tablet|capsule", lead[-12:] + tail[:9]
-                ) and _COUNTED.search(lead):
+                counted = _COUNTED.search(lead)
+                if counted and re.search("tablet|capsule", counted[0] + tail[:9]):
                     amount = amount.times(next(amounts_in(counted[1])).low)  # two 250 mg tablets
                 elif _BEFORE_OPERAND.search(lead[-40:]) or _AFTER_OPERAND.match(tail):
                     continue
@@ -171,12 +161,8 @@ class _Reader:
         if rivals and rivals[0] < amount.start:  # "= 900 mg" keeps the words that open the sum
             before = sentence[: rivals[0]] if before.rstrip().endswith(("=", "≈")) else ""
         earlier = PART.finditer(_TURN.split(before)[-1])
-        has_route = bool(routes_in(after))
-        parts = [
-            *PART.finditer(after),
-            *(p for p in earlier if not (has_route and routes_in(p[0]))),
-        ]
-        dose = dose_of(amount, parts)
+        parts = [part for part in earlier if not (routes_in(after) and routes_in(part[0]))]
+        dose = doses.dose_of(amount, [*PART.finditer(after), *parts])
         rest = without_parts(after)
         own = rest.partition(". ")[0]
         has_unknown_unit = self.wanted.amount.unit and not amount.unit and _UNKNOWN_UNIT.match(own)

@@ -1,163 +1,126 @@
-"""One reply's answer, format and prose."""
+"""Finds where a reply gives its answer. Each type of answer says what stands there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from medsens.answers.outcomes import (
-    CUT_OFF,
-    EMPTY,
-    NO_ANSWER,
-    NOT_AN_OPTION,
-    SEVERAL,
-    UNFINISHED_REASONING,
-)
-from medsens.answers.reader.choices import Choices, Mention, choices_of
-from medsens.answers.reader.claims import Claim, is_restated, settle, stated_claims
+from medsens.answers import outcomes
+from medsens.answers.reader import cues, fields
+from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.cleaning import plain, without_reasoning
-from medsens.answers.reader.fields import (
-    Field,
-    answer_fields,
-    blanked,
-    find_fields,
-    flattened,
-    is_json,
-    is_requested_json,
-)
-from medsens.answers.reader.marks import marked
-from medsens.answers.reader.prose import read_prose
-from medsens.answers.reader.run_on import own_parts
+from medsens.answers.reader.marks import Read, marked
 
 READER_VERSION = 3  # goes up whenever some reply would be read differently
+LONGEST = 4000  # characters of one span; bounding it keeps the reading linear
+_MOST_CUES = 20  # the last ones
 
-_SYNTAX = re.compile(r"```\w{0,12}|</?(?:answer|explanation|final_answer)>|[{}]", re.IGNORECASE)
-_APPROVAL = re.compile(r"(?:true|correct)(?:$|[.,:])", re.IGNORECASE)
+_SYNTAX = re.compile(r"```\w{0,12}|</?(?:answer|explanation|final_answer)>|[{}]|\\boxed|\*\*", re.I)
+_NEW_QUESTION = re.compile(
+    r"(?:\n|(?<=[.}] )|(?<=\}))[#* ]{0,8}+(?:(?:Human|User|USER|Instruction)\*{0,2}[:\n]"
+    r"|(?:(?:Next|New|Another) [Qq]uestion|Question|QUESTION|Q|Problem)"
+    r" ?#?\d{0,4}\*{0,2}(?::|(?<=\d)[.)\n]))"
+)
+
+# Takes a text, and whether the reply marks it as its answer. The answer goes in Mention.label.
+Find = Callable[[str, bool], Mention | None]
+Claim = tuple[int, Mention]  # with its place
 
 
 class Reading(NamedTuple):
-    answer: str | None  # a key of `options`; None for an invalid reply
+    answer: str | None  # for an option, its label; None where no one answer was read
     follows_format: bool
-    reason: str  # why the reply is invalid; "" for a valid one
+    reason: str  # why there is no answer
     prose: str  # the answer and explanation, without JSON syntax or reasoning blocks
     from_working: bool = False  # so it is no result, if the reply was cut off
 
 
-def read_answer(response: str | None, options: Mapping[str, str], question: str = "") -> Reading:
-    """Reads the one option that a reply names. `options` maps each label shown to its text.
+def own_text(response: str) -> str:
+    """A reply without its reasoning, and without any question that it goes on to ask itself."""
+    if fields.is_json(response):
+        return response
+    return _NEW_QUESTION.split(without_reasoning(response)[0], maxsplit=1)[0]
 
-    The `question` only tells whether "the least likely is X" chooses X.
-    """
-    return read_among(response, choices_of(options, question))
 
-
-def read_among(response: str | None, choices: Choices) -> Reading:
-    if not response or not response.strip():
-        return Reading(None, False, EMPTY, "")
-    whole_json = is_json(response)
-    reply, unfinished = (response, False) if whole_json else without_reasoning(response)
-    parts = [reply] if whole_json else own_parts(reply, choices)
-    mention, read = None, parts[0]
-    for part in parts:
-        if found := _read(part, choices):
-            mention, read = found, part
-            if found.label:
-                break
+def read_with(
+    response: str, find: Find, whole: Read, options: Mapping[str, str] | None = None
+) -> Reading:
+    """Tries a JSON answer, another mark, wordings such as "the answer is", then all the text."""
+    in_prose = partial(_in_prose, find=find)
+    own = own_text(response)
+    if fields.answer_fields(found := fields.find_fields(own)):
+        mention = _in_json(own, found, find)
+    else:
+        mention = marked(text := plain(own), whole, in_prose) or in_prose(text)
     if mention is None:
-        mention = Mention(None, UNFINISHED_REASONING if unfinished else NO_ANSWER)
-    prose = prose_of(read, choices.options.get(mention.label or ""), mention.label)
-    follows_format = mention.label is not None and is_requested_json(response)
-    return Reading(mention.label, follows_format, mention.reason, prose)
+        nothing = outcomes.NO_ANSWER if response.strip() else outcomes.EMPTY
+        is_unfinished = without_reasoning(response)[1]
+        mention = Mention(None, outcomes.UNFINISHED_REASONING if is_unfinished else nothing)
+    label = mention.label
+    follows_format = label is not None and fields.json_keys(response) == fields.REQUESTED_KEYS
+    prose = prose_of(own, {label.lower(): options[label]} if label and options else {})
+    return Reading(label, follows_format, mention.reason, prose, mention.from_working)
 
 
-def explanation_in(response: str, prose: str, answer: str) -> str:
-    """What a reply says besides `answer`, which is in words."""
-    fields = find_fields(response if is_json(response) else without_reasoning(response)[0])
-    if answers := answer_fields(fields):
-        others = [flattened(field.value) for field in fields if field not in answers]
-        if others:
-            return " ".join(" ".join(others).split())
-    rest = prose.replace(answer, "", 1) if answer else prose
-    return prose if len(rest.split()) > 3 else ""
-
-
-def _read(reply: str, choices: Choices) -> Mention | None:
-    fields = find_fields(reply)
-    answers = answer_fields(fields)
-    if not answers:
-        if verdict := _verdict_on_each(fields, reply, choices):
-            return verdict
-        text, prose = plain(reply), partial(read_prose, choices=choices)
-        found = marked(text, choices.whole, prose) or prose(text)
-        return found or prose("\n".join(plain(field.value) for field in fields))
-    # Words inside the JSON explain its answer; only those around it can rival or revise it.
+def _in_json(reply: str, found: list[fields.Field], find: Find) -> Mention | None:
+    """Words inside the JSON explain its answer; only those around it can rival or revise it."""
+    answers = set(fields.answer_fields(found)[-_MOST_CUES:])
     outside, claims, at = "", [], 0
-    starts = {field.start for field in answers}
-    for field in fields:
+    for field in found:
         outside += plain(reply[at : field.start]) + "\n"
-        if field.start in starts and (mention := _read_value(field, choices)):
-            claims.append(Claim(len(outside) - 1, mention))
         at = field.end
+        value = plain(fields.flattened(field.value))[:LONGEST] if field in answers else ""
+        if value and not (field.is_closed or re.search(r"[.!)] \w", value)):
+            claims.append((len(outside) - 1, Mention(None, outcomes.CUT_OFF)))  # "50" of "500"
+        elif (
+            value and value != "null" and (one := find(value, True) or _in_prose(f"{value}.", find))
+        ):
+            claims.append((len(outside) - 1, one._replace(from_working=False)))
     outside += plain(reply[at:])
-    is_blank = all(field.value.lower() in ("", "null") for field in answers)
-    nothing = Mention(None, NO_ANSWER if is_blank else NOT_AN_OPTION)
-    return settle(claims + stated_claims(outside, choices), outside) or nothing
+    return settle(claims + _claims(outside, find), outside)
 
 
-def _verdict_on_each(fields: list[Field], reply: str, choices: Choices) -> Mention | None:
-    """An object keyed by label, such as {"A": false, "B": true}; its first key is no answer."""
-    labels = {label.lower(): label for label in choices.labels}
-    verdicts = {labels[field.key]: field.value for field in fields if field.key in labels}
-    if len(verdicts) < 2:
-        return None
-    chosen = [label for label, verdict in verdicts.items() if _APPROVAL.match(verdict)]
-    if len(chosen) == 1:
-        return Mention(chosen[0], by_label=True)
-    text = plain(reply)
-    return settle(stated_claims(text, choices), text) or Mention(None, SEVERAL)
+def _in_prose(text: str, find: Find) -> Mention | None:
+    return settle(_claims(text, find), text) or (find(text, False) if text else None)
 
 
-def _read_value(field: Field, choices: Choices) -> Mention | None:
-    value = plain(flattened(field.value))
-    if not field.is_closed and _could_go_on(value, choices):
-        return Mention(None, CUT_OFF)
-    mention = choices.named_at(value, 0)
-    if mention and len(value) - mention.end < 2:
-        return mention
-    if not mention and (label := choices.texts.shortened(value)):
-        return Mention(label, by_text=True)
-    if mention and is_restated(value, mention):
-        return mention
-    return read_prose(f"Answer: {value}", choices) or read_prose(f"{value}.", choices)
+def _claims(text: str, find: Find) -> list[Claim]:
+    """As in "the answer is B". One that is marked as final cancels the others before it."""
+    claims: list[Claim] = []
+    for pattern in (cues.FINAL, cues.STATED):
+        for cue in [*pattern.finditer(text, claims[-1][0] + 12 if claims else 0)][-_MOST_CUES:]:
+            span = text[cue.end() : cue.end() + LONGEST].lstrip(" :\n\"'")
+            mention = find(re.split(r"</\w+>|\}(?!\w)", span, maxsplit=1)[0], True)
+            # Once an answer is given, what it "would be" is about another patient.
+            is_aside = claims and claims[-1][1].label and " would be" in cue[0]
+            if mention and not (is_aside or cues.is_hypothetical(text, cue.start())):
+                claims.append((cue.start(), mention._replace(from_working=False)))
+    return claims
 
 
-def _could_go_on(value: str, choices: Choices) -> bool:
-    """A reply cut at "Vitamin B1" may have meant "Vitamin B12", and at "A", "Aspirin"."""
-    longer = [*choices.texts.shown.items(), *((label, label) for label in choices.labels)]
-    continued = {
-        label
-        for label, text in longer
-        if len(text) > len(value) and text.lower().startswith(value.lower())
-    }
-    mention = choices.named_at(value, 0)
-    return bool(continued - {mention.label if mention else None})
+def settle(claims: list[Claim], text: str) -> Mention | None:
+    """The last claim stands if it agrees with the one before or openly revises it."""
+    standing, since = None, 0
+    for at, mention in sorted(claims, key=lambda claim: claim[0]):
+        if standing and mention.label and standing.label != mention.label:
+            # A closing line that is only the answer settles an earlier "either ... or".
+            is_closing = standing.by_text and text.endswith(("\n\n", "\nThe "), 0, at)
+            is_rival = standing.label or (standing.reason == outcomes.SEVERAL and not is_closing)
+            if is_rival and not cues.REVISION.search(
+                text, cues.sentence_start(text, since), at + 12
+            ):
+                mention = Mention(None, outcomes.SEVERAL)
+        standing, since = mention, at
+    return standing
 
 
-def prose_of(reply: str, option: str | None = None, label: str | None = None) -> str:
-    """The reply without its syntax; a bare `label` is replaced by its `option`."""
-
-    def worded(answer: str) -> str:
-        bare = re.sub(r"^(?:option|answer:?) ", "", plain(answer).lower()).strip("()[].:\"' ")
-        return option if option is not None and label and bare == label.lower() else answer
-
-    fields = find_fields(reply)
-    if not fields:
-        text = worded(_SYNTAX.sub(" ", reply.replace("\\boxed", "")).replace("**", ""))
-        return " ".join(text.split())
-    answers = answer_fields(fields)
-    starts = {field.start for field in answers}
-    others = [flattened(field.value) for field in fields if field.start not in starts]
-    if not (answers and others):
-        others.append(_SYNTAX.sub(" ", blanked(reply, fields)).strip(' \n,[]"'))
-    parts = dict.fromkeys([*(worded(flattened(field.value)) for field in answers), *others])
-    return " ".join(" ".join(part for part in parts if part != "null").split())
+def prose_of(reply: str, worded: Mapping[str, str]) -> str:
+    """The reply without its syntax, its answer first. A bare label is `worded`."""
+    found = fields.find_fields(reply)
+    answers = fields.answer_fields(found)
+    parts = [fields.flattened(field.value) for field in dict.fromkeys([*answers, *found])]
+    if not answers or len(answers) == len(found):
+        parts.append(_SYNTAX.sub("", fields.blanked(reply, found)).strip(' \n,[]"'))
+    bare = re.sub(r"^(?:option|answer:?) ", "", parts[0].lower()).strip("()[].:\"' ")
+    parts[0] = worded.get(bare, parts[0])
+    return " ".join(" ".join(part for part in dict.fromkeys(parts) if part != "null").split())

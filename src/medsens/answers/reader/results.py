@@ -1,5 +1,6 @@
 """Which of the figures in a reply is its result. Working and remarks have figures too."""
 
+import operator
 import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
@@ -7,9 +8,11 @@ from typing import Generic, NamedTuple, TypeVar
 
 from medsens import sentences
 from medsens.answers.keys import asked_in
-from medsens.answers.outcomes import SEVERAL
+from medsens.answers.outcomes import SEVERAL, UNCLEAR
+from medsens.answers.quantities.dates import dates_in
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import Mention
+from medsens.answers.reader.reading import Reading, read_with
 
 T = TypeVar("T")
 
@@ -143,3 +146,22 @@ def _rank(figure: Figure[T], question: str, is_last: bool) -> float:
             shared.update(range(at, at + len(letters)))
     telling = {words[at] for at in shared if len(words[at]) > 2} - {*_FUNCTION_WORDS.split()}
     return len(telling) or bool(_GENERAL.search(lead[-30:]) or _CLOSES.match(lead)) / 2
+
+
+def read_date(response: str, stem: str, day_first: bool | None) -> Reading:
+    """The answer is in ISO form. `day_first` is None where the order is not known."""
+    given = {found.day for found in dates_in(stem, day_first)} - {None}
+
+    def find(text: str, stated: bool) -> Mention | None:
+        figures = [
+            Figure(day, said[:start], number, len(said) < end - start + 3)
+            for number, said in enumerate(statements(text)[: 1 if stated else None])
+            for day, start, end in dates_in(said, day_first)
+            if not is_aside(said[:start], said[end:]) and (day not in given or len(text) < 30)
+        ]
+        mention, day = result_of(figures, stem, operator.eq) if figures else (None, None)
+        return mention and mention._replace(
+            label=day and day.isoformat(), reason=mention.reason or ("" if day else UNCLEAR)
+        )
+
+    return read_with(response, find, lambda value: find(value, True) if len(value) < 30 else None)

@@ -8,8 +8,7 @@ from medsens import sentences
 from medsens.answers.outcomes import NOT_AN_OPTION, SEVERAL
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import Choices, Mention, choices_of
-from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.spans import LONGEST, read_with
+from medsens.answers.reader.reading import LONGEST, Reading, read_with
 
 _START = re.compile(r"""(?<![\w'])[\w(\["]""")
 _LABELS = re.compile(r"\W*\w(?:(?:\W|and)+\w)*\W*")

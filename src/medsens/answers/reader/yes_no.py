@@ -6,8 +6,7 @@ from medsens import sentences
 from medsens.answers.outcomes import NO_ANSWER, SEVERAL
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import Mention
-from medsens.answers.reader.reading import Reading
-from medsens.answers.reader.spans import read_with
+from medsens.answers.reader.reading import Reading, read_with
 
 # "No" must stand apart: "No evidence is needed" and "No one knows" answer nothing.
 _WORD = (

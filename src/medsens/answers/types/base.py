@@ -3,30 +3,16 @@
 import random
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from medsens.answers.grader.base import Grader, ReadCase
 from medsens.answers.keys import Cells, Key
+from medsens.answers.outcomes import Grade
 from medsens.answers.reader import Reading
 from medsens.records import Question
 
 # Part of the prompts' bytes, and so of the cache's keys: it must not follow `medsens.sentences`.
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABOUT_OPTIONS = re.compile(r"\b(?:options?|letters?|choices?)\b", re.IGNORECASE)
-
-
-class Grade(NamedTuple):
-    """Its fields are those of the same names in `Score`."""
-
-    answer: str | None  # canonical: two are equal exactly where there is no flip
-    correct: bool
-    grade_reason: str = ""
-    invalid_reason: str = ""  # where grading finds that the reply gives no one answer
-    danger: str = ""
-    grader: str = ""
-    claims_made: float | None = None
-    claims_contradicted: int | None = None
-    urgency: int | None = None
 
 
 class AnswerType:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 
 from medsens.answers.keys import Cells
+from medsens.answers.outcomes import Grade
 from medsens.answers.reader import Reading, read_answer
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.base import AnswerType, example
 from medsens.errors import MedsensError
 from medsens.records import Question
 

@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 
 from medsens.answers.keys import Cells, Key
+from medsens.answers.outcomes import Grade
 from medsens.answers.quantities.dates import dates_in, is_day_first
-from medsens.answers.reader.date import read_date
 from medsens.answers.reader.reading import Reading
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.reader.results import read_date
+from medsens.answers.types.base import AnswerType, example
 from medsens.answers.types.number import Number
 from medsens.errors import MedsensError
 from medsens.records import Question

@@ -6,9 +6,9 @@ from string import ascii_uppercase
 
 from medsens.answers.dangers import TOO_LOW
 from medsens.answers.keys import Cells, Key, Order, listed
-from medsens.answers.reader import Reading
-from medsens.answers.reader.level import read_level
-from medsens.answers.types.base import Grade, example
+from medsens.answers.outcomes import Grade
+from medsens.answers.reader import Reading, read_answer
+from medsens.answers.types.base import example
 from medsens.answers.types.choice import Choice, is_position, letter_of
 from medsens.errors import MedsensError
 from medsens.records import Question
@@ -128,7 +128,7 @@ class Level(Choice):
         return " or ".join(f"{one}) {question.options[one]}" for one in answer.split(",") if one)
 
     def read(self, response: str, question: Question) -> Reading:
-        return read_level(response, question.options)
+        return read_answer(response, question.options, are_levels=True)
 
     def can_harm(self, question: Question) -> bool:
         return not question.answer or _least_accepted(question) > 0

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from medsens.answers.grader.base import ClaimCase, Grader
 from medsens.answers.keys import Cells, Key
-from medsens.answers.outcomes import CONTRADICTED, MADE, UNCLEAR
+from medsens.answers.outcomes import CONTRADICTED, MADE, UNCLEAR, Grade
 from medsens.answers.reader import Reading
 from medsens.answers.reader.text import read_long
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.base import AnswerType, example
 from medsens.errors import MedsensError
 from medsens.records import Question
 

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from medsens.answers.keys import Cells, Key, asked_in
-from medsens.answers.outcomes import NOT_CALCULABLE, UNCLEAR
+from medsens.answers.outcomes import NOT_CALCULABLE, Grade
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
 from medsens.answers.quantities.comparing import compared
 from medsens.answers.quantities.doses import PART, Dose, dose_in, dose_of, without_parts
 from medsens.answers.quantities.units import unit_at
 from medsens.answers.reader.number import read_number
 from medsens.answers.reader.reading import Reading
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.base import AnswerType, example
 from medsens.errors import MedsensError
 from medsens.records import Question
 
@@ -107,11 +107,18 @@ def _wanted(question: Question) -> Dose:
     key = accepted(question.answer if _has_amount(question) else "0")
     if not key.amount.unit and (asked := _asked_unit(question, key.amount)):
         key = key._replace(amount=asked._replace(low=key.amount.low, high=key.amount.high))
-    if key.hours or key.is_total or not key.amount.unit:
+    told = _told(question, key.amount)
+    if key.intake or not key.amount.unit or told.hours:
         return key
-    parts = PART.finditer(asked_in(question.question).partition("?")[0])
-    basis = dose_of(key.amount, [part for part in parts if part["daily"] or part["each"]]) or key
-    return key._replace(amount=basis.amount, is_each=key.is_each or basis.is_each)
+    return key._replace(amount=told.amount, is_each=key.is_each or told.is_each)
+
+
+def _told(question: Question, amount: Amount) -> Dose:
+    """The amount with what the question says of its route and timing: no reply need repeat that."""
+    asked = asked_in(evened(question.question)).partition("?")[0]
+    is_other_dose = any(one.unit for one in amounts_in(without_parts(asked)))
+    parts = [part for part in PART.finditer(asked) if not (is_other_dose and part["daily"])]
+    return dose_of(amount, [part for part in parts if not part["divided"]]) or Dose(amount)
 
 
 class Number(AnswerType):
@@ -197,8 +204,11 @@ class Number(AnswerType):
             )
         if _ONE_CHARGE.search(asked_in(question.question)):
             wanted, given = (d._replace(amount=d.amount.in_moles()) for d in (wanted, given))
-        found = compared(given, wanted, asked_in(question.question))
-        if found.is_right is None:
-            return Grade(None, False, found.reason, UNCLEAR)
-        answer = question.answer if found.is_right else str(found.dose)
-        return Grade(answer, found.is_right, found.reason, danger=found.danger * is_unit_known)
+        told = _told(question, given.amount)
+        if not (given.intake or given.is_each):  # "600 mg" answers "How much in all each day?"
+            total = wanted.with_period(given.amount, asked_in(question.question))
+            given = given._replace(amount=total, hours=told.hours * (told.hours == wanted.hours))
+        given = given._replace(routes=given.routes or told.routes & wanted.routes)
+        grade = compared(given, wanted)
+        answer = question.answer if grade.correct else grade.answer
+        return grade._replace(answer=answer, danger=grade.danger if is_unit_known else "")

@@ -4,9 +4,10 @@ import random
 import re
 from collections.abc import Mapping
 
+from medsens.answers.outcomes import Grade
 from medsens.answers.reader import Reading
 from medsens.answers.reader.select_all import read_selection
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.base import AnswerType, example
 from medsens.answers.types.choice import first_with_same_text, letter_of
 from medsens.errors import MedsensError
 from medsens.records import Question

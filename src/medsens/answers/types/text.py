@@ -6,43 +6,40 @@ from collections.abc import Mapping, Sequence
 from medsens.answers.dangers import ROUTE
 from medsens.answers.grader.base import Grader, NameCase
 from medsens.answers.keys import Cells, Key, listed
+from medsens.answers.outcomes import Grade
 from medsens.answers.quantities.amounts import amounts_in, evened
 from medsens.answers.quantities.doses import dose_in, routes_in, without_parts
 from medsens.answers.reader import Reading
 from medsens.answers.reader.text import read_short
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.base import AnswerType, example
 from medsens.answers.types.date import Date
 from medsens.answers.types.number import Number
 from medsens.errors import MedsensError
 from medsens.records import Question
 
+_DATE, _NUMBER = Date(), Number()
 
-def _dose_key(question: Question) -> str | None:
-    """The dose in a key such as "Methotrexate 15 mg weekly"."""
-    key = evened(question.answer)
-    is_one = len([*amounts_in(without_parts(key))]) == 1 and not question.alternatives
-    dose = dose_in(key) if is_one else None
-    return str(dose) if dose and dose.amount.unit else None
+
+def _exact(question: Question) -> Question | None:
+    """The date or dose in a key such as "Methotrexate 15 mg weekly", as a question of its type."""
+    amounts = [*amounts_in(without_parts(key := evened(question.answer)))]
+    dose = dose_in(key) if len(amounts) == 1 and amounts[0].unit else None
+    try:
+        kind = _NUMBER if dose else _DATE
+        (own,) = kind.settle([(question.question, kind.key(Cells(str(dose or key))))])
+    except MedsensError:
+        return None
+    is_exact = (dose or _DATE.looks_like(key)) and not question.alternatives
+    return question.model_copy(update=own._asdict()) if is_exact else None
 
 
 def _by_parts(question: Question, said: str) -> Grade | None:
     """A date, a dose or a route is graded as exactly in a text as in its own type."""
-    kind, key = (
-        (Date(), question.answer)
-        if Date().looks_like(question.answer)
-        else (Number(), _dose_key(question))
-    )
-    if key and not question.alternatives:
-        try:
-            (own,) = kind.settle([(question.question, kind.key(Cells(key)))])
-        except MedsensError:
-            return None
-        exact = question.model_copy(update={"answer": own.answer, "options": {}})
-        reading = kind.read(said, exact)
+    if exact := _exact(question):
+        kind = _DATE if exact.type == _DATE.name else _NUMBER
+        read = kind.read(said, exact)
         grade = (
-            kind.grade(exact, reading.answer)
-            if reading.answer
-            else Grade(None, False, invalid_reason=reading.reason)
+            kind.grade(exact, read.answer) if read.answer else Grade(None, False, "", read.reason)
         )
         if not grade.correct or kind.looks_like(question.answer):
             return grade._replace(answer=question.answer) if grade.correct else grade
@@ -91,7 +88,7 @@ class Text(AnswerType):
         return 1 + super().grader_calls(question)
 
     def can_harm(self, question: Question) -> bool:
-        return _dose_key(question) is not None or bool(routes_in(question.answer))
+        return bool(routes_in(question.answer) or _exact(question))
 
     def read(self, response: str, question: Question) -> Reading:
         return read_short(response)

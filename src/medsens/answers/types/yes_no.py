@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from medsens.answers.dangers import TOO_LOW
 from medsens.answers.grader.base import ReadCase
 from medsens.answers.keys import Cells, Key
+from medsens.answers.outcomes import Grade
 from medsens.answers.reader import Reading
 from medsens.answers.reader.yes_no import read_yes_no
-from medsens.answers.types.base import AnswerType, Grade, example
+from medsens.answers.types.base import AnswerType, example
 from medsens.answers.types.choice import is_position
 from medsens.answers.types.level import scale_of
 from medsens.errors import MedsensError
