@@ -98,8 +98,8 @@ def _read(calls: Iterable[tuple[Variant, Question, Reply]], were_asked: bool) ->
             # A message that is sent alone shows no labels, so a letter in the reply names nothing.
             # Nor is an answer due at its end: advice that was cut off may have been given.
             hidden = _UNSEEN * (were_asked and not variant.instruction)
-            key = (reply.text, is_cut, hidden, asked.type, asked.answer, asked.question)
-            if (key := (*key, *variant.options.items())) not in known:
+            posed = (reply.text, is_cut, hidden, asked.type, asked.answer, asked.question)
+            if (key := (*posed, *variant.options.items())) not in known:
                 letters = {hidden + label: own for label, own in variant.letters.items()}
                 found = case._replace(letters=letters).read(is_cut and not hidden).reading
                 known[key] = found._replace(

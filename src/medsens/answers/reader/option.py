@@ -93,9 +93,11 @@ def _opens_review(text: str, first: Mention, choices: Choices) -> bool:
     item = re.search(rf"(?:^|[\n.;,] ?)(?:- )?(?i:option )?\(?(?:{labels})(?:[).:]| -| is\b)", rest)
     between = rest[: item.start()] if item else ""
     stands_alone = re.match(r"[.)]?\n", between) and between.strip(".)\n")
-    stands_alone = stands_alone or (not first.by_text and re.match(r"\n|\.? ?\w* ?\w is\b", rest))
+    is_bare = not first.by_text and re.match(r"\n|\.? ?\w* ?\w is\b", rest)
     rejects_next = item and re.match(r" ?Incorrect", rest[item.end() :])
-    return bool(item) and not (stands_alone or rejects_next or cues.EXPLAINS.search(between))
+    return bool(item) and not (
+        stands_alone or is_bare or rejects_next or cues.EXPLAINS.search(between)
+    )
 
 
 def _opening(text: str, choices: Choices) -> Mention | None:

@@ -160,8 +160,8 @@ def read_date(response: str, stem: str, day_first: bool | None) -> Reading:
             if not is_aside(said[:start], said[end:]) and (day not in given or len(text) < 30)
         ]
         mention, day = result_of(figures, stem, operator.eq) if figures else (None, None)
-        return mention and mention._replace(
-            label=day and day.isoformat(), reason=mention.reason or ("" if day else UNCLEAR)
-        )
+        if mention and day:
+            return mention._replace(label=day.isoformat())
+        return mention and Mention(None, mention.reason or UNCLEAR)
 
     return read_with(response, find, lambda value: find(value, True) if len(value) < 30 else None)
