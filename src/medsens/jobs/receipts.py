@@ -19,7 +19,7 @@ def is_hub_id(name: str) -> bool:
 def write_receipt(checkpoint: str, path: str | Path) -> None:
     """Download `checkpoint`, which is a Hub id with or without @REVISION."""
     name, _, revision = checkpoint.partition("@")
-    folder = hub.download(name, revision or None)
+    folder = hub.locate(name, revision or None)
     size = folder_megabytes(str(folder))
     write_json(path, {"id": name, "revision": folder.name, "megabytes": size})
 
