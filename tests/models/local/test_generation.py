@@ -347,6 +347,7 @@ def test_out_of_memory_halves_the_batch_and_loses_nothing(llama, monkeypatch, fi
         return step(self, tokens)
 
     monkeypatch.setattr(rows.Rows, "step", limited)
+    monkeypatch.setattr("gc.collect", lambda: 0)  # it would take most of the test
     backend, prompts = open_local(llama, batch_size=8), make_prompts(9)
     if fits:
         assert_as_plain(llama, prompts, ask(backend, prompts))

@@ -16,7 +16,7 @@ from medsens.models.local import thoughts
 from medsens.models.local.basics import TEMPLATE_DATE
 from medsens.models.local.checkpoint import Checkpoint
 from medsens.models.local.options import Tokens, exclusive, normalised
-from medsens.records import Prompt, Reply
+from medsens.records import Message, Prompt, Reply
 from medsens.seeds import stable_seed
 
 # For a causal model without a chat template. Its turn ends where it starts the user's next one.
@@ -117,6 +117,7 @@ class Chat:
             for number, token in marked
             if token.special and not (self._has_channels or thoughts.MARKER.fullmatch(str(token)))
         }
+        self._controls = [str(t) for n, t in marked if n in self._unwritten or n in self.end_tokens]
         self.pad = next(t for t in (tokenizer.pad_token_id, *self.end_tokens, 0) if t is not None)
         self._adds_bos = tokenizer.encode("a")[0] == tokenizer.bos_token_id
 
@@ -130,7 +131,7 @@ class Chat:
         spec = self.checkpoint.spec
         if prompt.task == "choose" and not prompt.options:
             raise MedsensError(f"Prompt {prompt.id} asks for a choice but has no options.")
-        turns = [message.model_dump() for message in prompt.messages]
+        turns = list(map(self._turn, prompt.messages))
         text = self._render(turns, add_generation_prompt=True)
         limit = 0 if prompt.task == "choose" else prompt.max_new_tokens or spec.max_new_tokens
         words = re.findall(r"[A-Za-z]+", turns[-1]["content"])
@@ -181,6 +182,13 @@ class Chat:
             completion_tokens=len(job.written),
             option_probs=probs,
         )
+
+    def _turn(self, message: Message) -> dict[str, str]:
+        """A "</s>" in a question, or in a reply to be graded, is text: a space takes it apart."""
+        text = message.content
+        for token in self._controls if message.role != "system" else ():
+            text = text.replace(token, f"{token[0]} {token[1:]}")
+        return {"role": message.role, "content": text}
 
     def _has_stopped(self, written: list[int]) -> bool:
         if written and written[-1] in self.end_tokens:
