@@ -83,9 +83,6 @@ def locate(name: str, revision: str | None = None) -> Path:
     return snapshot
 
 
-download = locate
-
-
 def _answer_behind(error: BaseException | None) -> Any:
     """The Hub's response. The client may wrap it in an error that speaks of the connection."""
     while error and getattr(error, "response", None) is None:
