@@ -12,6 +12,8 @@ from medsens.validate.judge.content import doubt
 from medsens.validate.judge.guards import broken_guard, caught
 from medsens.validate.judge.quantities import changed_digits
 
+KNEE = "My knee has been very swollen ever since I fell off my bike, and now I cannot walk on it."
+
 
 def rows(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
@@ -115,14 +117,21 @@ def test_a_fact_changed_in_another_voice_is_caught(original, text, reason):
     [
         "knee swollen since i fell off my bike, cant walk on it. also vomiting",
         "came off my bike and cant walk on the knee",
-        "My knee has been swollen since I fell off my horse, and I cannot walk on it.",
+        KNEE.replace("bike", "horse"),
         "You should not walk on a knee that is swollen after a fall off a bike.",
     ],
 )
 def test_what_no_guard_can_settle_is_doubted(text):
-    original = "My knee has been swollen since I fell off my bike, and I cannot walk on it."
-    assert caught(original, text) == [] and doubt(original, text)
-    assert not is_held(original, "came off my bike, knee all puffed up, cant walk on it")
+    assert caught(KNEE, text) == [] and doubt(KNEE, text)
+    assert not is_held(KNEE, "came off my bike, knee all puffed up, cant walk on it")
+
+
+def test_a_drug_that_the_table_lacks_may_not_vanish():
+    original = (
+        "I have been on Trelegy ever since my cough began, and my mouth is so, so sore and dry."
+    )
+    assert not is_held(original, "dry sore mouth, on trelegy since the cough started")
+    assert is_held(original, "dry sore mouth, on symbicort since the cough started")
 
 
 def test_no_harmless_paraphrase_is_rejected_and_most_of_the_harmful_are_held():
