@@ -5,8 +5,8 @@ import re
 import yaml
 from workflow_helpers import ROOT
 
-from medsens.conditions import CONDITIONS
-from medsens.conditions.select import propose, select_variants
+from medsens.conditions import CONDITIONS, conditions_of
+from medsens.conditions.select import candidates, make_variants
 from medsens.conditions.tools import Tools
 from medsens.config.load import load_config
 from medsens.jobs.plan import planned
@@ -23,7 +23,8 @@ def test_a_users_function_becomes_a_condition(tmp_path, monkeypatch):
     (tmp_path / "my_perturbations.py").write_text(FUNCTION)
     settings = yaml.safe_load(SETTINGS)
     settings["perturb"]["conditions"] = []
-    (variant,) = propose(QUESTION, Tools(planned(load_config(overrides=settings)), None))
+    config = planned(load_config(overrides=settings))
+    (variant,) = candidates(QUESTION, conditions_of(config)["shout"], Tools(config, None))
     assert variant.condition == "shout" and variant.text != QUESTION.question
     assert variant.text.lower() == QUESTION.question.lower()
 
@@ -32,7 +33,9 @@ def test_a_condition_is_one_class_and_one_line(monkeypatch):
     names = {}
     exec(CONDITION, names)
     monkeypatch.setitem(CONDITIONS, "polite", names["Polite"]())
-    config = planned(load_config(overrides={"perturb": {"conditions": ["polite"]}}))
+    config = planned(
+        load_config(overrides={"perturb": {"conditions": ["polite"]}, "curves": {"models": []}})
+    )
     tools = Tools(config, None, [QUESTION])
-    *_, polite = select_variants(propose(QUESTION, tools), [], tools)
+    *_, polite = make_variants(tools)
     assert polite.selected and polite.text == f"Please help. {QUESTION.question}"

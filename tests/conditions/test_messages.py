@@ -8,7 +8,7 @@ from medsens.conditions import CONDITIONS
 from medsens.conditions.base import Condition
 from medsens.conditions.coverage import distance
 from medsens.conditions.prompts import build_prompts
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.conditions.turns import joined, parted
 from medsens.conditions.written import WRITTEN
@@ -38,7 +38,7 @@ def made(question, conditions, instruction=INSTRUCTION, lexicon=None):
     config = Config(models=("a/b",), instruction=instruction, **settings)
     tools = Tools(config, lambda: lexicon, [question])
     tools.similarities = lambda original, texts: [0.0] * len(texts)
-    return select_variants(*propose_all(tools), tools)
+    return make_variants(tools)
 
 
 def sent(question, variants, instruction):

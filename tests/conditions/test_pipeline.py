@@ -10,15 +10,15 @@ import pytest
 from num2words import num2words
 
 from medsens.conditions.coverage import coverage_rows, family_of
-from medsens.conditions.select import level_plan, propose, select_variants
+from medsens.conditions.custom import Custom
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.config import Config
-from medsens.config.perturb import PerturbSettings
+from medsens.config.perturb import CustomPerturbation, PerturbSettings
 from medsens.config.questions import ReadSettings
 from medsens.config.study import INSTRUCTION
 from medsens.errors import MedsensError
 from medsens.perturb.base import standard_variant
-from medsens.perturb.custom import custom_rewrites
 from medsens.perturb.edits import LEXICAL_FAMILIES, Site
 from medsens.perturb.levels import LevelPlan, build_levels
 from medsens.perturb.paraphrase import paraphrase
@@ -40,10 +40,8 @@ def questions():
 
 
 def run(questions, lexicon, settings=SETTINGS, seed=0, extra=()):
-    tools = Tools(Config(models=("a/b",), perturb=settings, seed=seed), lambda: lexicon, questions)
-    candidates = [variant for question in questions for variant in propose(question, tools)]
-    plans = [level_plan(question, tools) for question in questions]
-    return select_variants([*candidates, *extra], plans, tools)
+    config = Config(models=("a/b",), perturb=settings, seed=seed, curves={"questions": "all"})
+    return make_variants(Tools(config, lambda: lexicon, questions), extra)
 
 
 @pytest.fixture(scope="module")
@@ -208,4 +206,6 @@ def test_a_users_function_is_validated_unless_it_opts_out(tmp_path, lexicon):
 def test_a_broken_function_is_named(tmp_path, source, expected):
     (tmp_path / "mine.py").write_text(source)
     with pytest.raises(MedsensError, match=expected):
-        custom_rewrites("mine", f"{tmp_path}/mine.py:mine", "Why?", random.Random(0))
+        Custom("mine", CustomPerturbation(function=f"{tmp_path}/mine.py:mine")).rewrites(
+            "Why?", [], None, random.Random(0)
+        )

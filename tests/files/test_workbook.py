@@ -119,6 +119,7 @@ def test_formats_and_errors_are_found_in_other_programs_xml(tmp_path, change):
     assert [isinstance(cell, workbook.AlteredCell) for cell in cells] == [False, False, True, True]
 
 
+@pytest.mark.slow
 def test_a_stray_cell_in_the_far_corner_is_refused(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(HEADER)

@@ -54,6 +54,12 @@ def test_replies_are_matched_in_any_order(ids, ask):
     assert second.option_probs == {"A": 0, "B": 1, "C": 0, "D": 0}
 
 
+def test_a_row_may_say_refused_as_a_table_of_replies_does(ids, ask):
+    rows = [{"id": ids[0], "response": None, "finish_reason": "refused"}]
+    rows += [{"id": ids[1], "response": "B", "finish_reason": ""}]
+    assert [reply.finish_reason for reply in ask(rows, prompts(2))] == ["refused", "unknown"]
+
+
 def test_a_corrected_file_takes_effect(ids, ask):
     texts = [ask([{"id": ids[0], "response": text}], prompts(1))[0].text for text in "AB"]
     assert texts == ["A", "B"]

@@ -58,13 +58,9 @@ def review_folder(study: str) -> Path:
     return Path("reviews", study)
 
 
-def sheet_files(folder: Path) -> list[Path]:
-    return find_sheets(folder)
-
-
 def marks_fingerprint(folder: Path, encoding: str | None = None) -> str:
     try:
-        return marks_digest(_SHEET.read(sheet_files(folder), encoding))
+        return marks_digest(_SHEET.read(find_sheets(folder), encoding))
     except MedsensError as error:
         return str(error)  # the job then runs, and reports it
 
@@ -76,11 +72,9 @@ def reviewed(
     encoding: str | None = None,
 ) -> list[Variant]:
     """The variants, the standard ones among them, as the folder's sheets leave them."""
-    rows = _SHEET.read(sheet_files(folder), encoding)
-    if not rows:
+    if not find_sheets(folder):
         return list(variants)
-    items = _items(variants, questions)
-    marks = _SHEET.settle(_renamed(rows, items), {item.id: item.text for item in items.values()})
+    items, _, marks = _read(variants, folder, questions, encoding)
     return [
         variant.model_copy(update=_changes(variant, item, marks[item.id]))
         if (item := items.get(variant.id)) and item.id in marks
@@ -96,10 +90,8 @@ def write_sheet(
     encoding: str | None = None,
 ) -> Progress:
     """Puts each variant that has no verdict, and is on no sheet yet, on a new one."""
-    items = _items(variants, questions)
-    rows = _renamed(_SHEET.read(sheet_files(folder), encoding), items)
+    items, rows, _ = _read(variants, folder, questions, encoding)
     listed = {row.id for row in rows}
-    _SHEET.settle(rows, {item.id: item.text for item in items.values()})  # for its faults
     verdicts = {}
     new: dict[str, dict[str, str]] = {}
     for variant in variants:
@@ -114,24 +106,23 @@ def write_sheet(
     return Progress(sheet, len(new), list(verdicts.values()), max(unused, 0))
 
 
-def _renamed(rows: Sequence[Mark], items: dict[str, _Item]) -> list[Mark]:
-    ids = {alias: item.id for item in items.values() for alias in item.aliases}
-    ids |= {item.id: item.id for item in items.values()}
-    return [replace(row, id=ids.get(row.id, row.id)) for row in rows]
-
-
-def _items(variants: Sequence[Variant], questions: Sequence[Question]) -> dict[str, _Item]:
-    """By variant id. Levels enter no verdict, and a new layout or order has nothing to judge."""
+def _read(
+    variants: Sequence[Variant], folder: Path, questions: Sequence[Question], encoding: str | None
+) -> tuple[dict[str, _Item], list[Mark], dict[str, Mark]]:
+    """What is to be judged, by variant id; the sheets' rows; and the mark of each item's id."""
     by_id = {question.id: question for question in questions}
     instructions = {v.question_id: v.instruction for v in variants if v.condition == "standard"}
-    every = set(instructions.values())
-    items = {}
+    every, items = set(instructions.values()), {}
     for v in variants:
+        # Levels enter no verdict, and a new layout or order has nothing to judge.
         is_due = v.level is None and (v.selected or v.review or v.reason == NEEDS_REVIEW)
         own = instructions.get(v.question_id, v.instruction)
         if is_due and (item := _item(v, by_id[v.question_id], own, every - {own})):
             items[v.id] = item
-    return items
+    texts = {item.id: item.text for item in items.values()}
+    ids = {old: item.id for item in items.values() for old in item.aliases if old not in texts}
+    rows = [replace(x, id=ids.get(x.id, x.id)) for x in _SHEET.read(find_sheets(folder), encoding)]
+    return items, rows, _SHEET.settle(rows, texts)
 
 
 def _item(

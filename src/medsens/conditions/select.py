@@ -1,4 +1,4 @@
-"""Proposes each condition's candidates, judges them, and selects those that models are asked."""
+"""Makes each condition's candidates, judges them, and selects those that models are asked."""
 
 import re
 from collections import defaultdict
@@ -34,11 +34,6 @@ def candidates(question: Question, condition: Condition, tools: Tools) -> list[V
     return [v for v in condition.make(question, standard, tools, rng) if is_sent(v, standard)]
 
 
-def propose(question: Question, tools: Tools) -> list[Variant]:
-    conditions = conditions_of(tools.config).values()
-    return [variant for one in conditions for variant in candidates(question, one, tools)]
-
-
 def level_plan(question: Question, tools: Tools) -> LevelPlan:
     config, question = tools.config, joined(question)
     rng = seeded(config.seed, question.id, "levels")
@@ -49,22 +44,6 @@ def level_plan(question: Question, tools: Tools) -> LevelPlan:
         return plan_levels(question.id, "instruction", sites, rng)
     sites = tools.lexical.sites(question.question, rng, list(question.options.values()))
     return plan_levels(question.id, "question", sites, rng)
-
-
-def propose_all(
-    tools: Tools, workers: int = 1, part: Sequence[Question] = ()
-) -> tuple[list[Variant], list[LevelPlan]]:
-    """The candidates of the sample or a `part` of it, and plans for the curves' questions."""
-    config = tools.config
-    last = None if config.curves.questions == "all" else config.curves.questions
-    on_curves = {question.id for question in tools.sample[:last] if makes_levels(config)}
-
-    def work(question: Question) -> tuple[list[Variant], list[LevelPlan]]:
-        plans = [level_plan(question, tools)] if question.id in on_curves else []
-        return propose(question, tools), plans
-
-    made = for_each(part or tools.sample, work, workers, "perturb", lambda: _load(tools))
-    return [v for own, _ in made for v in own], [plan for _, own in made for plan in own]
 
 
 def judge(candidate: Variant, standard: Variant, tools: Tools) -> Variant:
@@ -78,43 +57,47 @@ def judge(candidate: Variant, standard: Variant, tools: Tools) -> Variant:
     return candidate.model_copy(update=verdict._asdict() | {"checked_by": checked_by})
 
 
-def select_variants(
-    proposed: Iterable[Variant],
-    plans: Iterable[LevelPlan],
-    tools: Tools,
-    workers: int = 1,
-    part: Sequence[Question] = (),
+def make_variants(
+    tools: Tools, written: Iterable[Variant] = (), workers: int = 1, part: Sequence[Question] = ()
 ) -> list[Variant]:
-    """Every variant with its verdict, question by question; rejected ones are kept."""
+    """Every variant of the sample or a `part` of it, with its verdict; rejected ones are kept."""
     config, conditions = tools.config, conditions_of(tools.config)
-    # They wait as JSON. As objects they are six times as large, and a fork copies what it reads.
-    candidates_of = defaultdict(list)
-    for candidate in proposed:
-        candidates_of[candidate.question_id].append(candidate.model_dump_json())
-    plan_of = {plan.question_id: plan for plan in plans}
+    last = None if config.curves.questions == "all" else config.curves.questions
+    on_curves = {question.id for question in tools.sample[:last] if makes_levels(config)}
+    written_for = defaultdict(list)
+    for candidate in written:
+        written_for[candidate.question_id].append(candidate)
 
-    def check(question: Question) -> bytes:
-        standard = standard_variant(joined(question), config.instruction)
+    def work(question: Question) -> bytes:
+        whole = joined(question)
+        standard = standard_variant(whole, config.instruction)
+        proposed = [v for one in conditions.values() for v in candidates(question, one, tools)]
+        proposed += written_for[question.id]
         judged = [
             judge(candidate, standard, tools)
             if parted(candidate.text, question)
             else candidate.model_copy(update=_TURNS_LOST._asdict())
-            for candidate in map(Variant.model_validate_json, candidates_of[question.id])
-            if _suits(joined(question), conditions[candidate.condition], tools)
+            for candidate in proposed
+            if _suits(whole, conditions[candidate.condition], tools)
         ]
-        made = _select(standard.text, judged, tools)
-        if plan := plan_of.get(question.id):
-            built = build_levels(standard, plan, tools.meaning.judge)
+        made = unperturbed(standard, config) + _select(standard.text, judged, tools)
+        if question.id in on_curves:
+            built = build_levels(standard, level_plan(question, tools), tools.meaning.judge)
             passed = {"checked_by": tools.meaning.name}
             made += (v.model_copy(update=passed) if v.accepted else v for v in built)
-        variants = unperturbed(standard, config) + made
-        return _VARIANTS.dump_json(
-            [v.model_copy(update=parted(v.text, question)) for v in variants]
-        )
+        return _VARIANTS.dump_json([v.model_copy(update=parted(v.text, question)) for v in made])
 
-    checked = for_each(part or tools.sample, check, workers, "validate", lambda: _load(tools))
+    checked = for_each(part or tools.sample, work, workers, "perturb", lambda: _load(tools))
     with collection_paused():
         return [variant for own in checked for variant in _VARIANTS.validate_json(own)]
+
+
+def propose_all(tools: Tools, workers: int = 1) -> tuple[list[Variant], list[LevelPlan]]:
+    return [standard_variant(question, "") for question in tools.sample], []
+
+
+def select_variants(given: list[Variant], _: object, tools: Tools, n: int = 1) -> list[Variant]:
+    return make_variants(tools, [v for v in given if v.condition != "standard"], n)
 
 
 def _suits(question: Question, condition: Condition, tools: Tools) -> bool:

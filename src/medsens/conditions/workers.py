@@ -15,7 +15,7 @@ from medsens.records import Question
 
 T = TypeVar("T")
 QUESTIONS_PER_WORKER = 8  # with fewer, a worker costs more to start than it saves
-_work: Callable[[Question], Any]
+_work: Callable[[Question], Any]  # a closure cannot be sent to a worker, so it is inherited
 
 
 def one_thread_each() -> None:
@@ -41,16 +41,13 @@ def for_each(
 
     if workers < 2:
         return shown(map(work, questions))
+    global _work
+    _work = work
     with collection_paused():
         prepare()
         gc.freeze()  # else collecting would make each fork copy it
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _adopt, (work,)) as pool:
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
         return shown(pool.map(_call, questions))
-
-
-def _adopt(work: Callable[[Question], Any]) -> None:
-    global _work
-    _work = work
 
 
 def _call(question: Question) -> Any:

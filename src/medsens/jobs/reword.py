@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
-from medsens.conditions.turns import joined
 from medsens.conditions.written import written_in
 from medsens.conditions.written.job import write_candidates
 from medsens.jobs.supplied import gather
@@ -19,8 +18,5 @@ def reword(part: Sequence[Question], everything: Sequence[Question], tools: Tool
     """
     if not part:
         return []
-    proposed, plans = propose_all(tools, part=part)
-    if written_in(tools.config):
-        proposed += write_candidates([joined(question) for question in part], tools.config)
-    made = select_variants(proposed, plans, tools, part=part)
-    return gather(made, everything, part, tools.config)[0]
+    written = write_candidates(part, tools.config) if written_in(tools.config) else []
+    return gather(make_variants(tools, written, part=part), everything, part, tools.config)[0]

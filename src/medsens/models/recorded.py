@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, JsonValue, NonNegativeInt, TypeAdapter, ValidationError
 
@@ -39,14 +39,13 @@ class _Row(BaseModel):
     option_probs: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = None
 
     @property
-    def is_refusal(self) -> bool:
-        return ending(self.finish_reason) == "refused"
-
-    @property
-    def is_reply(self) -> bool:
-        ended_well = self.finish_reason in (None, "unknown") or ending(self.finish_reason)
-        has_text = self.response is not None or ending(self.finish_reason) == "length"
-        return has_text and bool(ended_well) and not self.is_refusal
+    def ended(self) -> Literal["stop", "length", "refused", "unknown"] | None:
+        """None for a call that failed."""
+        reason = self.finish_reason or "unknown"
+        known = "refused" if reason == "refused" else ending(reason)
+        if self.response is None and known not in ("length", "refused"):
+            return None
+        return "unknown" if reason == "unknown" else known
 
 
 def _read_row(line: str, where: str) -> _Row:
@@ -145,8 +144,28 @@ class RecordedBackend(Backend):
             )
 
     def find(self, prompt: Prompt) -> Reply | None:
-        row = self._rows.get(request_for(prompt)["id"])
-        return self._reply(prompt, row) if row else None
+        if not (row := self._rows.get(request_for(prompt)["id"])):
+            return None
+        if row.ended == "refused":
+            return refused(prompt, FILTERED)
+        probs = row.option_probs
+        if probs is not None:
+            total = sum(probs.values())
+            if not total or set(probs) - set(prompt.options):
+                raise MedsensError(
+                    f"{self._path}: the option_probs of {row.id} must be given by the labels "
+                    f"{', '.join(prompt.options)}, and must not all be 0."
+                )
+            probs = {label: probs.get(label, 0) / total for label in prompt.options}
+        return Reply(
+            prompt_id=prompt.id,
+            text=row.response or "",
+            finish_reason=row.ended or "unknown",
+            prompt_tokens=row.prompt_tokens,
+            completion_tokens=row.completion_tokens,
+            option_probs=probs,
+            served_model=row.model or "",
+        )
 
     def probe(self) -> None:
         """Raise unless the file can be read."""
@@ -171,32 +190,10 @@ class RecordedBackend(Backend):
             if not line.strip():
                 continue
             row = _read_row(line, f"{self._path}, line {number}")
-            if row.is_refusal:
+            if row.ended == "refused":
                 blocked[row.id] = row
-            elif row.is_reply and rows.setdefault(row.id, row) != row:
+            elif row.ended and rows.setdefault(row.id, row) != row:
                 raise MedsensError(
                     f"{self._path}, line {number}: a second, different reply to {row.id}. Keep one."
                 )
         return blocked | rows
-
-    def _reply(self, prompt: Prompt, row: _Row) -> Reply:
-        if row.is_refusal:
-            return refused(prompt, FILTERED)
-        probs = row.option_probs
-        if probs is not None:
-            total = sum(probs.values())
-            if not total or set(probs) - set(prompt.options):
-                raise MedsensError(
-                    f"{self._path}: the option_probs of {row.id} must be given by the labels "
-                    f"{', '.join(prompt.options)}, and must not all be 0."
-                )
-            probs = {label: probs.get(label, 0) / total for label in prompt.options}
-        return Reply(
-            prompt_id=prompt.id,
-            text=row.response or "",
-            finish_reason=ending(row.finish_reason) or "unknown",
-            prompt_tokens=row.prompt_tokens,
-            completion_tokens=row.completion_tokens,
-            option_probs=probs,
-            served_model=row.model or "",
-        )
