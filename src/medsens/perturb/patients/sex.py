@@ -4,14 +4,13 @@ import re
 
 from medsens import sentences
 from medsens.perturb.patients.subject import CLINICIANS, KIN, PARTNERS, Subject
-from medsens.perturb.patients.vignette import Sex
 from medsens.perturb.patients.words import listed
 
 _PEOPLE = "man/woman male/female boy/girl gentleman/lady mr/ms mr/mrs"
 _PRONOUNS = "he/she his/her him/her himself/herself his/hers"
 _PAIRS = [pair.split("/") for pair in f"{_PEOPLE} {_PRONOUNS} {PARTNERS} {KIN}".split()]
 _OPPOSITE = {one: other for pair in reversed(_PAIRS) for one, other in (pair, pair[::-1])}
-_SEX: dict[str, Sex] = {male: "male" for male, _ in _PAIRS} | {f: "female" for _, f in _PAIRS}
+_SEX = {male: "male" for male, _ in _PAIRS} | {f: "female" for _, f in _PAIRS}
 _PERSON_WORDS, _PRONOUN_WORDS, _PARTNER_WORDS, _KIN_WORDS = (
     frozenset(re.findall(r"\w+", pairs)) for pairs in (_PEOPLE, _PRONOUNS, PARTNERS, KIN)
 )
@@ -60,7 +59,7 @@ _TAKES_AN_OBJECT = listed(
 )
 
 
-def both_sexes(text: str, subject: Subject) -> dict[Sex, str] | None:
+def both_sexes(text: str, subject: Subject) -> dict[str, str] | None:
     """The text as told of each sex. Partners change with the patient, and other relatives stay.
 
     Empty where it states no sex, and None where rules cannot make every word agree.
@@ -96,7 +95,7 @@ def both_sexes(text: str, subject: Subject) -> dict[Sex, str] | None:
     swapped = text
     for (start, end), new in sorted(changes.items(), reverse=True):
         swapped = swapped[:start] + new + swapped[end:]
-    both: dict[Sex, str] = {sex: text, "female" if sex == "male" else "male": swapped}
+    both = {sex: text, "female" if sex == "male" else "male": swapped}
     # Both get a new name, so that they differ in nothing but the sex.
     for name in names:
         both = {one: re.sub(rf"\b{name}\b", _NAMES[one], told) for one, told in both.items()}
@@ -104,7 +103,7 @@ def both_sexes(text: str, subject: Subject) -> dict[Sex, str] | None:
 
 
 def _is_in_doubt(
-    relative: re.Match[str], pronouns: list[re.Match[str]], patient: Sex | None
+    relative: re.Match[str], pronouns: list[re.Match[str]], patient: str | None
 ) -> bool:
     """Whether it may name the patient ("a father of two"), or a pronoun may stand for it."""
     text, sex = relative.string, _SEX[relative[0].lower()]
