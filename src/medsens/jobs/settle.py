@@ -10,10 +10,13 @@ from medsens.analysis.looks import looks
 from medsens.analysis.study import Study
 from medsens.conditions import conditions_of
 from medsens.conditions.prompts import build_prompts
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
+from medsens.conditions.written import written_in
+from medsens.conditions.written.job import write_candidates
 from medsens.config import Config, slug
 from medsens.jobs.freeze import FILE, freeze
-from medsens.jobs.reword import reword
+from medsens.jobs.supplied import gather
 from medsens.models import CachedModel, open_backend, open_in_study
 from medsens.models.budget import spending, spending_line
 from medsens.models.refusals import BUDGET
@@ -102,7 +105,9 @@ def settle(everything: Sequence[Question], dataset: DatasetInfo, tools: Tools, t
         sitters = [stack.enter_context(closing(_Sitter(config, n))) for n in config.tested_models]
         for size in looks(len(pool)):
             part = pool[len(study.questions) : size]
-            study.variants.extend(reword(part, everything, tools))
+            written = write_candidates(part, config) if written_in(config) else []
+            made = make_variants(tools, written, part=part)
+            study.variants.extend(gather(made, everything, part, config)[0])
             study.questions.extend(part)
             for sitter in (one for one in sitters if open_rows.get(one.name)):
                 sitter.ask(study, open_rows[sitter.name])
