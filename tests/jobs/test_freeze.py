@@ -14,6 +14,7 @@ from workflow_helpers import ROOT, read_jsonl
 from medsens.cli import main
 from medsens.conditions import conditions_of
 from medsens.conditions.prompts import build_prompts
+from medsens.conditions.select import make_variants
 from medsens.conditions.study import makes_variants, needs_rules
 from medsens.conditions.tools import Tools
 from medsens.config import ModelSpec
@@ -21,7 +22,6 @@ from medsens.config.load import load_config
 from medsens.errors import MedsensError
 from medsens.jobs.freeze import freeze, keep_unfrozen
 from medsens.jobs.plan import planned
-from medsens.jobs.reword import reword
 from medsens.jobs.supplied import gather
 from medsens.perturb.base import derive
 from medsens.questions import load_dataset
@@ -47,6 +47,10 @@ SPEC = ModelSpec(id="a/b", examples=1)
 def study(**given):
     common = {"dataset": "bundled-vignettes", "models": ["a/b"]}
     return planned(load_config(overrides=common | given))
+
+
+def reword(part, everything, tools):
+    return gather(make_variants(tools, part=part), everything, part, tools.config)[0]
 
 
 def write(config, path, questions=VIGNETTES):

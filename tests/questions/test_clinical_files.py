@@ -243,3 +243,9 @@ def test_medperturb_needs_only_its_possible_answers(benchmark_data):
     found = read_questions(path, ReadSettings(levels="no < yes"))
     assert len(found) == 800 and {(q.type, q.has_key) for q in found} == {("yes_no", False)}
     assert len(sample_questions(found, "all", 0, SampleSettings(where={"dataset_id": 1}))) == 200
+
+
+def test_a_last_turn_of_one_word_is_not_taken_for_a_part_of_the_question(tmp_path):
+    row = {"conversation": "Patient: I itch.\nDoctor: Any fever?\nPatient: no", "answer": "Eczema"}
+    (tmp_path / "q").write_text(json.dumps(row | {"question": "What is the diagnosis?"}))
+    assert read_questions(tmp_path / "q")[0].question == "no\nWhat is the diagnosis?"

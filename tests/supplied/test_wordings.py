@@ -118,3 +118,12 @@ def test_no_order_of_the_options_changes_the_question(texts):
     )
     (variant,) = as_variants([wording], QUESTIONS, "")
     assert variant.asked(QUESTIONS[0]) == QUESTIONS[0]
+
+
+@given(st.permutations(["AA", "Aa", "aa"]))
+def test_options_that_differ_only_in_case_keep_their_letters(texts):
+    question = QUESTIONS[0].model_copy(update={"options": {"A": "AA", "B": "Aa", "C": "aa"}})
+    shown = dict(zip("ABC", texts, strict=True))
+    wording = Wording(question_id="1", condition="c", text=question.question, options=shown)
+    (variant,) = as_variants([wording], [question], "")
+    assert variant.asked(question) == question

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -121,7 +120,7 @@ def _read(
             items[v.id] = item
     texts = {item.id: item.text for item in items.values()}
     ids = {old: item.id for item in items.values() for old in item.aliases if old not in texts}
-    rows = [replace(x, id=ids.get(x.id, x.id)) for x in _SHEET.read(find_sheets(folder), encoding)]
+    rows = [x._replace(id=ids.get(x.id, x.id)) for x in _SHEET.read(find_sheets(folder), encoding)]
     return items, rows, _SHEET.settle(rows, texts)
 
 

@@ -10,9 +10,9 @@ import json
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from medsens.errors import MedsensError
 from medsens.files.tables import read_columns, spreadsheet_safe, undo_spreadsheet_safe
@@ -20,13 +20,13 @@ from medsens.files.tables import read_columns, spreadsheet_safe, undo_spreadshee
 SHEET_FORMAT = 1
 UNREVIEWED = "unreviewed"
 
+_THIS_FORMAT = re.compile(rf"({SHEET_FORMAT}([.,]0*)?([eE]\+?0+)?)?")  # as a spreadsheet saves it
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 _UNREADABLE_SUFFIXES = (".xls", ".xlsb", ".xlsm", ".ods", ".numbers")
 _LOCK_FILES = (".", "~")  # what a spreadsheet program leaves beside an open file
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(NamedTuple):
     """One row of a sheet."""
 
     id: str
@@ -41,14 +41,11 @@ class Mark:
         return self.verdict == UNREVIEWED and not (self.comment or self.correction)
 
 
-@dataclass(frozen=True)
-class SheetKind:
+class SheetKind(NamedTuple):
     item: str  # "attack" gives the column attack_id, and ids such as attack-0123456789ab
     text_column: str
     verdicts: Mapping[str, str]  # what people type, by its letters alone, to its meaning
-    edited_text: str = (
-        ""  # more advice for one who edited the text; blank rows are then checked too
-    )
+    edited_text: str = ""  # more advice for one who edited the text; blank rows are then checked
 
     def item_id(self, judged: object) -> str:
         """A digest of all that a reviewer judges, so that a verdict follows those texts."""
@@ -88,17 +85,13 @@ class SheetKind:
         path = folder / f"{next(name for name in names if name not in taken)}.csv"
         with open(path, "x", encoding="utf-8-sig", newline="") as out:  # Excel needs the mark
             writer = csv.writer(out)
-            writer.writerow([*(rows[0] if rows else self._first_columns()), "sheet_format"])
+            usual = (f"{self.item}_id", "verdict", "comment", self.text_column)
+            writer.writerow([*(rows[0] if rows else usual), "sheet_format"])
             writer.writerows([*map(spreadsheet_safe, row.values()), SHEET_FORMAT] for row in rows)
         return path
 
-    def _first_columns(self) -> tuple[str, ...]:
-        return f"{self.item}_id", "verdict", "comment", self.text_column
-
     def _mark(self, cells: dict[str, str], where: str) -> Mark:
-        if not re.fullmatch(
-            rf"({SHEET_FORMAT}([.,]0*)?([eE]\+?0+)?)?", cells.get("sheet_format", "")
-        ):
+        if not _THIS_FORMAT.fullmatch(cells.get("sheet_format", "")):
             raise MedsensError(
                 f"{where}: sheet_format is {cells['sheet_format']!r}, and this release reads "
                 f"{SHEET_FORMAT}. Restore the cell, or upgrade medsens if a newer one wrote the "
@@ -150,18 +143,14 @@ def marks_digest(marks: Iterable[Mark]) -> str:
 
 
 def _merged(earlier: Mark, later: Mark) -> Mark:
-    if UNREVIEWED not in (earlier.verdict, later.verdict) and earlier.verdict != later.verdict:
-        raise MedsensError(
-            f"{later.id} is {earlier.verdict} in {earlier.where}, and {later.verdict} in "
-            f"{later.where}. Settle on one verdict, and clear or change the other."
-        )
-    if earlier.correction and later.correction and earlier.correction != later.correction:
-        raise MedsensError(
-            f"{later.id} has one correction in {earlier.where}, and another in {later.where}. "
-            "Settle on one, and clear the other."
-        )
-    return replace(
-        later if earlier.verdict == UNREVIEWED else earlier,
+    for part in ("verdict", "correction"):
+        first, second = getattr(earlier, part), getattr(later, part)
+        if len({first, second} - {"", UNREVIEWED}) > 1:
+            raise MedsensError(
+                f"{later.id} is {first:.60} in {earlier.where}, and {second:.60} in "
+                f"{later.where}. Settle on one {part}, and clear or change the other."
+            )
+    return (later if earlier.verdict == UNREVIEWED else earlier)._replace(
         comment=" | ".join(dict.fromkeys(filter(None, [earlier.comment, later.comment]))),
         correction=earlier.correction or later.correction,
     )

@@ -11,6 +11,7 @@ from medsens.errors import MedsensError, suggest
 from medsens.models.backends import check_settings
 from medsens.questions import load_dataset
 from medsens.questions.named import check_dataset
+from medsens.questions.rows import each
 from medsens.records import Question, Variant
 from medsens.supplied.frozen import Wording
 from medsens.supplied.replies import read_replies, standard_log
@@ -103,32 +104,32 @@ def _kinds(wordings: Sequence[Wording], dataset: str, config: Config) -> dict[st
         by_id = {question.id: question for question in questions}
         for row, v in zip(keyed, as_variants(keyed, questions, config.instruction), strict=True):
             changed[row.where] = _changes_answer(row, v, by_id[v.question_id])
-    declared: dict[str, str] = {}
-    for row in rows:
-        if row.kind and declared.setdefault(row.condition, row.kind) != row.kind:
-            raise MedsensError(f"{row.where}: '{row.condition}' has two kinds. Keep one.")
+    declared = {row.condition: row.kind for row in reversed(rows) if row.kind}
     found: dict[str, str] = {}
-    for row in rows:
+
+    def add(row: Wording) -> None:
         kind = _kind(row, declared.get(row.condition, ""), changed.get(row.where, False))
         if found.setdefault(row.condition, kind) != kind:
             raise MedsensError(
-                f"{row.where}: under '{row.condition}' some wordings change the right answer and "
-                "some keep it. Give those that change it a condition of their own."
+                f"under '{row.condition}' some wordings change the right answer and some keep it. "
+                "Give those that change it a condition of their own."
             )
+
+    each(rows, add)
     return found
 
 
 def _kind(row: Wording, declared: str, is_changed: bool) -> str:
-    if row.wording_id:
+    if row.kind not in ("", declared):
+        raise MedsensError(f"'{row.condition}' has two kinds. Keep one.")
+    if row.wording_id or not (is_changed or _usual_kind(row, declared) == "responsive"):
         return declared
-    if _usual_kind(row, declared) != "responsive":
-        if is_changed and declared:
-            raise MedsensError(f"{row.where}: it changes the right answer, so it is responsive.")
-        return "responsive" if is_changed else declared
+    if declared not in ("", "responsive"):
+        raise MedsensError("it changes the right answer, so it is responsive.")
     if not (is_changed or row.options):
         raise MedsensError(
-            f"{row.where}: under '{row.condition}' the right answer must change. Give the new one "
-            "in an `answer` column."
+            f"under '{row.condition}' the right answer must change. Give the new one in an "
+            "`answer` column."
         )
     return "responsive"
 
@@ -142,9 +143,7 @@ def _changes_answer(row: Wording, variant: Variant, question: Question) -> bool:
         return False
     if row.options and not row.letters and _usual_kind(row, row.kind) != "responsive":
         old = [question.options[letter] for letter in question.answer.split(",") if letter]
-        new = [
-            row.options[label] for label in (row.answer or "").split(",") if label in row.options
-        ]
+        new = [text for label, text in row.options.items() if label in str(row.answer).split(",")]
         is_gone = not all(is_among(text, row.options) for text in old)
         if is_gone and not any(is_among(text, question.options) for text in new):
             raise MedsensError(

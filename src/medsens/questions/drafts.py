@@ -27,7 +27,9 @@ class Draft:
         last = turns.pop().content if turns and turns[-1].role == "user" else ""
         # The note and the patient's last turn are part of the stem, so that they are reworded.
         stem = self.texts["question"]
-        before = [text for text in (self._joined("note", "\n"), last) if text not in stem]
+        said = filter(None, (self._joined("note", "\n"), last))
+        # The stem may hold a copy, but one word is none: "no" is also in "diagnosis".
+        before = [x for x in said if not (x in stem if " " in x else x == stem)]
         self.texts["question"], self.history = "\n".join([*before, stem]).strip(), tuple(turns)
         if turns and not self.texts["question"]:
             raise MedsensError("its conversation must end with the patient's turn, which is asked.")

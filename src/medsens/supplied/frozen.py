@@ -6,6 +6,7 @@ asked. So the file alone decides the prompts, whatever rules or reader a later r
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, Literal
 
@@ -93,12 +94,11 @@ def letters_by_text(shown: Mapping[str, str], own: Mapping[str, str]) -> dict[st
     """An option keeps its letter wherever its text stands; the others go by position."""
     if shown == own:
         return dict(zip(own, own, strict=True))
-    free, letters = {letter: plain_text(text) for letter, text in own.items()}, {}
-    for label, text in shown.items():
-        if same := [letter for letter, other in free.items() if other == plain_text(text)]:
-            letters[label] = label if label in same else same[0]
-            del free[letters[label]]
-    spare = [*free, *LETTERS[len(own) :]]
+    spare, letters = [*own, *LETTERS[len(own) :]], dict[str, str]()
+    for form, (label, text) in product((str, plain_text), shown.items()):  # "Aa" is not "aa"
+        same = [letter for letter in own if letter in spare and form(own[letter]) == form(text)]
+        if same and label not in letters:
+            letters[label] = spare.pop(spare.index(label if label in same else same[0]))
     for label in shown:
         if label not in letters and label in spare:
             letters[label] = spare.pop(spare.index(label))

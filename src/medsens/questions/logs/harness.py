@@ -53,11 +53,11 @@ def _entries(where: str, sample: dict[str, Any]) -> list[Entry]:
     if all(isinstance(reply, str) or reply is None for reply in sample["resps"][0]):
         question = asked(where, options, _targets(sample["target"], {}), **texts)
         # A chat API's call that failed is logged as "". Any other model did write nothing.
-        blank = "" if _last_turn(prompt) != prompt else "stop"
-        return [
-            Entry(where, question, str(trial), as_json(reply or ""), _finish(reply, blank))
-            for trial, reply in enumerate(sample["resps"][0])
-        ]
+        entries, is_local = [], _last_turn(prompt) == prompt
+        for trial, reply in enumerate(sample["resps"][0]):
+            finish = "stop" if is_local and reply is not None and not reply.strip() else ""
+            entries.append(Entry(where, question, str(trial), as_json(reply or ""), finish))
+        return entries
     # Requests with another prompt only serve a normalised accuracy.
     scored = [
         (request[1].strip(), float(result[0][0]))
@@ -86,10 +86,6 @@ def _entries(where: str, sample: dict[str, Any]) -> list[Entry]:
             "grades in a way of its own. Give the questions and the replies as tables."
         )
     return [Entry(where, question, "0", chosen, "choice", probs)]
-
-
-def _finish(reply: str | None, blank: str) -> str:
-    return blank if reply is not None and not reply.strip() else ""
 
 
 def _last_turn(prompt: str | list[str]) -> str:
