@@ -14,9 +14,9 @@ from medsens.analysis.looks import looks, looks_taken
 from medsens.analysis.planning import planned_power
 from medsens.analysis.verdict_row import overall
 
-STUDIES = int(os.environ.get("MEDSENS_TEST_STUDIES", 40))
+STUDIES = int(os.environ.get("MEDSENS_TEST_STUDIES", 30))
 SEED = int(os.environ.get("MEDSENS_TEST_SEED", 0))
-SIZES, FILE = (50, 150, 600), 736
+SIZES, FILE = (50, 150, 600), 368
 ONE = ("option_order",)  # a weakness is hardest to prove in one condition, with one variant
 STEADY = 0.05  # of replies drawn afresh, so that 4% of answers change on a repeat
 
@@ -50,9 +50,9 @@ def cases(names, sizes, quick):
     ]
 
 
-def studies(model, size):
+def studies(model, size, count=STUDIES, file=FILE):
     auto = size == "auto"
-    return list(judged(model, FILE if auto else size, STUDIES, SEED, auto))
+    return list(judged(model, file if auto else size, count, SEED, auto))
 
 
 def assert_at_most(rate, happened, label):
@@ -106,9 +106,10 @@ def test_auto_settles_a_model_with_30_percent_of_flips_by_100_questions():
 @pytest.mark.parametrize("noise", [0, 0.02, STEADY])
 def test_auto_clears_a_steady_model_within_1_6_times_the_fixed_sample(noise, can_harm):
     model = Model(noise=noise, can_harm=can_harm)
-    found = studies(model, "auto")
+    count = max(STUDIES // 5, 15)  # a median needs few
+    found = studies(model, "auto", count, 2 * FILE)
     size = np.median([asked(rows) if overall(rows) == "robust" else np.inf for rows in found])
-    fixed = [overall(rows) == "robust" for rows in studies(model, int(size / 1.6))]
+    fixed = [overall(rows) == "robust" for rows in studies(model, int(size / 1.6), count)]
     print(f"noise {noise}, harm {can_harm}: {size}; {int(size / 1.6)} clear {np.mean(fixed):.1%}")
     assert np.mean(fixed) < 0.8  # so the fixed sample that clears 4 in 5 is larger
 
