@@ -16,7 +16,7 @@ class Absence:
     counts: dict[str, int]  # by `why`
     refused_share: float  # each question counts once, with a refused standard reply as all of it
     lost_share: float  # that, and the questions that have no reply at all
-    accuracy: tuple[float, float]  # if every absent reply were wrong, and if right
+    accuracy: tuple[float | None, float | None]  # if every absent reply were wrong, and if right
 
 
 def too_few_replies(
@@ -28,9 +28,8 @@ def too_few_replies(
         words = f"{refused:.0%} of {whose} calls were refused"
         return Doubt(words, f"{words}{limit} Mend the cause, and ask again."), []
     words = f"{lost:.0%} of {whose} questions have no reply"
-    return None, [Doubt(words, f"{words}{limit} Supply them, or raise a spent `budget`.")] * (
-        lost > MOST_ABSENT
-    )
+    doubt = Doubt(words, f"{words}{limit} Supply them, or raise a spent `budget`.")
+    return None, [doubt] if lost > MOST_ABSENT else []
 
 
 def absence(model: ModelReplies, condition: str) -> Absence | None:
@@ -47,11 +46,11 @@ def absence(model: ModelReplies, condition: str) -> Absence | None:
     )
     shares = rows.reindex(columns=["refused", "absent", "right"]).fillna(0)
     shares = shares.groupby(rows["question"].to_numpy()).mean()
-    least = float(shares["right"].mean())
+    least, keyed = float(shares["right"].mean()), model.standard["has_key"].all()
     return Absence(
         asked=len(rows),
         counts={str(why): int(count) for why, count in absent["why"].value_counts().items()},
         refused_share=round(float(shares["refused"].mean()), 9),
         lost_share=round(float(shares["refused"].where(shares["absent"] < 1, 1).mean()), 9),
-        accuracy=(least, least + float(shares["absent"].mean())),
+        accuracy=(least, least + float(shares["absent"].mean())) if keyed else (None, None),
     )

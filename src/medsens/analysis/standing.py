@@ -38,7 +38,11 @@ def standing(model: ModelReplies, groups: Groups, study: Study) -> Standing:
         Rates(group=group, **{name: _rate(name, one) for name, one in own.items()})
         for group, own in faults.items()
     )
-    keyless = len(model.standard) and not model.standard["has_key"].any()
+    notes = [_described(name, faults[""]) for name in limits]
+    if len(model.standard) and not model.standard["has_key"].any():
+        notes[0] = "The questions have no key, so there is no accuracy."
+    if any(faults[""].values()) and (unread := model.frame["unread"].mean()):
+        notes.append(f"These figures leave out the {unread:.1%} of replies that were unread.")
     return Standing(
         rates=whole,
         groups=tuple(by_group),
@@ -48,10 +52,7 @@ def standing(model: ModelReplies, groups: Groups, study: Study) -> Standing:
         flags=tuple(
             flag_doubt(f).obstacle for f in find_flags(model, "standard") if f.disqualifies
         ),
-        summary=" ".join(
-            ["The questions have no key, so there is no accuracy."] * bool(keyless)
-            + [text for name in limits if (text := _described(name, faults[""]))]
-        ),
+        summary=" ".join(filter(None, notes)),
         gaps=tuple(_gaps(faults, config)),
     )
 
