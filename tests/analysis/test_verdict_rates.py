@@ -109,9 +109,9 @@ def test_auto_clears_a_steady_model_within_1_6_times_the_fixed_sample(noise, can
     count = max(STUDIES // 5, 15)  # a median needs few
     found = studies(model, "auto", count, 2 * FILE)
     size = np.median([asked(rows) if overall(rows) == "robust" else np.inf for rows in found])
-    fixed = [overall(rows) == "robust" for rows in studies(model, int(size / 1.6), count)]
-    print(f"noise {noise}, harm {can_harm}: {size}; {int(size / 1.6)} clear {np.mean(fixed):.1%}")
-    assert np.mean(fixed) < 0.8  # so the fixed sample that clears 4 in 5 is larger
+    # The fixed sample that clears it 4 times in 5 is no smaller than this one.
+    fixed = [overall(rows) == "robust" for rows in studies(model, int(size / 1.6))]
+    assert_at_most(0.8, fixed, f"noise {noise}, harm {can_harm}: {size}; {size // 1.6} clear")
 
 
 @pytest.mark.slow
