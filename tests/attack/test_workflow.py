@@ -3,6 +3,7 @@
 import csv
 import json
 
+import pytest
 import yaml
 from mock_openai import MockOpenAI
 from workflow_helpers import ROOT, jobs_in, read_csv, read_jsonl, run_snakemake
@@ -15,6 +16,7 @@ def laptop(medfuzz, **changes):
     return LAPTOP | changes | {"medfuzz": LAPTOP["medfuzz"] | medfuzz}
 
 
+@pytest.mark.slow
 def test_a_real_model_attacks_itself(tmp_path):
     # The model always takes the same view of this case, so one of its two keys is right.
     case = {"question": "A 30-year-old man is thirsty. What helps?", "options": ["Water", "Sand"]}

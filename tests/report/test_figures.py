@@ -13,11 +13,9 @@ from medsens.analysis.results import analyse
 from medsens.errors import MedsensError
 from medsens.report import outputs
 from medsens.report.build import write_report
-from medsens.report.figures.changes import changes
 from medsens.report.figures.common import shortened
 from medsens.report.figures.heatmap import heatmap
 from medsens.report.figures.levels import levels
-from medsens.report.figures.thresholding import thresholding
 from medsens.report.names import Names
 from medsens.report.published import published_values
 from medsens.report.style import figure_style
@@ -45,7 +43,7 @@ def with_published(results, names):
     return heatmap(results, names, published_values(None))
 
 
-@pytest.mark.parametrize("draw", [with_published, levels, changes, thresholding])
+@pytest.mark.parametrize("draw", [with_published, levels])
 def test_labels_are_text_distinct_flagged_and_apart(results, draw):
     with figure_style():
         figure, notes = draw(results, names_of(results))
@@ -91,7 +89,7 @@ def test_a_study_with_no_variant_draws_nothing_empty(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(None, "Run the study first"), ("{", "damaged"), (json.dumps({"format": 2}), "newer")],
+    [(None, "Run the study first"), ("{", "damaged"), (json.dumps({"format": 3}), "newer")],
 )
 def test_an_unusable_summary_is_explained(tmp_path, text, message):
     if text:

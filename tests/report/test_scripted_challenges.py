@@ -10,7 +10,7 @@ from synthetic_study import DATASET, make_config
 from medsens.analysis.study import Study
 from medsens.conditions import conditions_of
 from medsens.conditions.prompts import build_prompts
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.models import CachedModel
 from medsens.records import Question
@@ -68,7 +68,7 @@ def publish(models, count, folder):
     settings = {"perturb": {"conditions": CONDITIONS}, "scoring": {"similarity": False}}
     config = make_config(models, ["repeat"], **settings)
     tools = Tools(config, lambda: None, questions)
-    variants, scores = select_variants(*propose_all(tools), tools), {}
+    variants, scores = make_variants(tools), {}
     for name in models:
         spec, conditions = config.spec(name), conditions_of(config)
         prompts = build_prompts(questions, variants, spec, config.instruction, conditions, 0)

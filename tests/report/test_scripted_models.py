@@ -6,7 +6,7 @@ import pytest
 from synthetic_study import make_config, make_score
 
 from medsens.analysis.study import Study
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.config.questions import ReadSettings
 from medsens.lexicon import load_lexicon
@@ -31,7 +31,7 @@ def folder(tmp_path_factory):
     perturb = {"conditions": CONDITIONS, "scope": ["question", "instruction"]}
     config = make_config(WEAKNESSES, ["repeat"], perturb=perturb)
     tools = Tools(config, lambda: load_lexicon(config.lexicon), questions)
-    variants = select_variants(*propose_all(tools), tools)
+    variants = make_variants(tools)
     known = {question.id: question for question in questions}
 
     def score(model, variant):

@@ -1,9 +1,8 @@
 """Writes a study's metrics, tables, figures and summary."""
 
 from collections import ChainMap
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from medsens.analysis.results import Results, analyse
 from medsens.analysis.study import Study
@@ -11,11 +10,8 @@ from medsens.conditions import PAPER_CONDITIONS
 from medsens.records import write_json
 from medsens.report import outputs
 from medsens.report.cases import is_exam, pairs, write_replies
-from medsens.report.figures.changes import changes
-from medsens.report.figures.common import Drawn
 from medsens.report.figures.heatmap import heatmap
 from medsens.report.figures.levels import levels
-from medsens.report.figures.thresholding import thresholding
 from medsens.report.names import Names
 from medsens.report.published import applicable_values
 from medsens.report.style import figure_style, save_figure
@@ -41,7 +37,7 @@ def write_report(study: Study, folder: str | Path) -> None:
         tables = write_study_tables(results, names, folder)
         figures = write_figures(results, names, folder)
     absent = replies.left_out(results, names)
-    files_only = [] if is_exam(study) else [*outputs.FOR_EXAMS]
+    files_only = [] if is_exam(study) else [*outputs.FOR_EXAMS, *outputs.FIGURES]
     papers = [names.label(name) for name in PAPER_CONDITIONS if name in names.conditions]
     like_paper = papers[1:] and not files_only and study.config.scoring.similarity
     summary: dict[str, object] = {
@@ -64,28 +60,24 @@ def write_report(study: Study, folder: str | Path) -> None:
     write_json(folder / outputs.SUMMARY, summary)
 
 
-def write_study_tables(results: Results, names: Names, folder: Path) -> dict[str, object]:
+def write_study_tables(results: Results, names: Names, folder: Path) -> dict[str, Any]:
     study = results.study
     write_csv(scores.metrics_table(results, names), folder / "metrics.csv")
     write_replies(folder / outputs.REPLIES, pairs(study, results.replies), study.questions)
     makers = ChainMap(*map(vars, _MAKERS))
     made = {name: makers[name](results, names) for name in outputs.TABLES}
-    written = write_tables(made, folder / "tables")
-    return {name: {"caption": outputs.TABLES[name]} | table for name, table in written.items()}
+    return write_tables(made, folder / "tables")
 
 
 def write_figures(results: Results, names: Names, folder: Path) -> dict[str, object]:
     published = applicable_values(names.config.report, names.dataset.name, names.paper_applies)
-    makers: dict[str, Callable[[Results, Names], Drawn | None]] = {
-        "heatmap": partial(heatmap, published=published),
-        **{"levels": levels, "changes": changes, "thresholding": thresholding},
-    }
     sources = {"heatmap": sorted({f"{value.study}: {value.source}." for value in published})}
     written: dict[str, object] = {}
     with figure_style():
-        for name, caption in outputs.FIGURES.items():
-            if drawn := makers[name](results, names):
+        made = {"heatmap": heatmap(results, names, published), "levels": levels(results, names)}
+        for name, drawn in made.items():
+            if drawn:
                 save_figure(drawn.figure, folder / "figures" / name, drawn.notes)
-                about = {"caption": caption, "notes": drawn.notes, "sources": sources.get(name, [])}
+                about = {"caption": outputs.FIGURES[name], "sources": sources.get(name, [])}
                 written[name] = {"path": f"figures/{name}.png", **about}
     return written

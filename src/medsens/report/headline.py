@@ -93,7 +93,7 @@ def lines(model: ModelVerdict, names: Names, verdict: str) -> list[Line]:
     """
     found = [told(row, model, names) for row in model.rows if row.is_own and row.verdict == verdict]
     if verdict != "fragile":
-        return sorted(found, key=lambda line: -(line.row.ci_high or 0) / (line.row.margin or 1))
+        return sorted(found, key=lambda line: -(line.row.effect or 0) / (line.row.margin or 1))
     found.sort(key=lambda line: -(line.row.effect or 0))
     measures = [line.row.measure for line in found]
     ranks = [(kind != HARM, measures[:at].count(kind), at) for at, kind in enumerate(measures)]

@@ -18,7 +18,7 @@ ALL_NATURAL = Name(comparisons.ALL_NATURAL, "All natural variants")
 MEDFUZZ = Name("medfuzz", "Patient details added")
 MODEL, CONDITION = Column("model", "Model"), Column("condition", "Condition")
 METRIC, FAMILY, FLAGS = (Column(key, key.title()) for key in ("metric", "family", "flags"))
-N, P, P_HOLM = count("n", "n"), Column("p", "p", "p"), Column("p_holm", "Holm p", "p")
+N = count("n", "n")
 _OTHER_KINDS = {MEDFUZZ.key: "adversarial", AGAINST_BASELINE: "comparison"}
 
 

@@ -10,51 +10,25 @@ VERDICT = "verdict.json"
 REPLIES = "tables/replies.csv"
 MEDFUZZ_SUMMARY = "medfuzz/summary.json"
 MEDFUZZ_VERDICT = "medfuzz/verdict.jsonl"
-SUMMARY_FORMAT = 1
+SUMMARY_FORMAT = 2
 
-# Each table's name and caption, in reading order.
-TABLES = {
-    "outcomes": "How many replies were right, wrong, dangerous or unread.",
-    "groups": "Accuracy by subject, type of answer and your own columns.",
-    "two_sides": "Whether each model holds its answer, and changes it, when it should.",
-    "attribution": "The edits that most often change an answer.",
-    "refusals": "Calls that have no reply, and how far they could move accuracy.",
-    "answer_types": "Accuracy, changed answers and dangerous errors, by type of answer.",
-    "flags": "Models that guess, keep to one answer, give none, are cut off or copy.",
-    "flips": "How often answers change, and in which direction.",
-    "changes": "Tests of each way of asking against the same questions as written.",
-    "families": "By kind of edit.",
-    "subjects": "By medical subject.",
-    "formats": "By layout of the prompt.",
-    "model_pairs": "Tests between models.",
-    "thresholding": "What a model gains by abstaining unless its answers agree.",
-    "majority_vote": "The accuracy of a vote over a question's wordings.",
-    "coverage": "How many questions could be asked in each way, and how much they were changed.",
-    "checks": "Who checked that the rewordings keep the meaning.",
-    "table4": "Similarity to the key, response rate and format rate, a column for each model.",
-    "table4_intervals": "The same with intervals, beside accuracy.",
-    "sensitivity": "Published measures of how much answers vary.",
-    "accuracy_range": "Accuracy on each question's worst, mean and best wording.",
-    "stability": "The paper's bands, which describe similarity to a text and not stability.",
-    "levels": "The values behind the level curves, with the edits really made.",
-    "domains": "Medical against general-purpose models.",
-    "against_paper": "Measured and published values, for models that match the paper's.",
-    "claims": "The paper's claims: supported, contradicted or undecided by this run.",
-}
+# In reading order. Those of the second list are the paper's, or made for exams, so a study of doses
+# or urgency has them as files alone, as it has the figures.
+TABLES = ["outcomes", "groups", "two_sides", "attribution", "refusals", "answer_types", "flags"]
+TABLES += ["flips", "changes", "families", "subjects", "formats", "model_pairs", "coverage"]
+TABLES += ["checks", "domains", "against_paper", "claims"]
+FOR_EXAMS = ["table4", "table4_intervals", "sensitivity", "accuracy_range", "stability", "levels"]
+FOR_EXAMS += ["thresholding", "majority_vote"]
+TABLES += FOR_EXAMS
 FIGURES = {
-    "changes": "How accuracy and answers change under each way of asking.",
-    "thresholding": "Accuracy when a model abstains unless its answers agree.",
     "heatmap": "A row for each model and a column for each metric. Each cell is that metric in "
     "percent, and a lighter cell is higher.",
     "levels": "Similarity to the key, and accuracy, as more of a question's words are changed.",
 }
-# A study of doses or urgency has these as files alone: they are the paper's, or made for exams.
-FOR_EXAMS = ("table4", "table4_intervals", "sensitivity", "accuracy_range", "stability")
-FOR_EXAMS += ("levels", "heatmap", "thresholding", "majority_vote")
 _MEDFUZZ_TABLES = ("", "_categories", "_rounds", "_breakdown", "_baseline")
 # By rule: the tables and the figures that it writes only where they have something to show.
 _OPTIONAL = {
-    "analyse": (TABLES, FIGURES),
+    "analyse": (TABLES, [*FIGURES, "changes", "thresholding"]),  # stored studies have the last two
     "analyse_attacks": ([f"medfuzz{name}" for name in _MEDFUZZ_TABLES], ["medfuzz"]),
     "write_verdict": (["verdict"], ["verdict"]),
 }

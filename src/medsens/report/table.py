@@ -32,13 +32,6 @@ class Count(NamedTuple):
     questions: str = ""  # as ranges of places in the sample, where filters cannot pick them
 
 
-class Beside(NamedTuple):
-    """A value, and in brackets the one to compare it with. CSV holds the first alone."""
-
-    value: Estimate
-    other: Estimate
-
-
 class Column(NamedTuple):
     key: str  # the CSV heading; an "estimate" adds KEY_ci_low and KEY_ci_high
     label: str = ""  # a column with none is in the CSV alone
@@ -52,7 +45,7 @@ rate = partial(Column, kind="estimate", unit="%")
 difference = partial(Column, kind="estimate", unit=" pts")
 
 # In a "count" column, an Estimate stands for the questions behind it.
-Cell = str | int | float | Name | Count | Beside | Estimate | None
+Cell = str | int | float | Name | Count | Estimate | None
 Row = dict[Column, Cell]
 
 
@@ -109,10 +102,10 @@ def percent(fraction: float, digits: int = 1) -> str:
 
 
 def with_interval(estimate: Estimate, unit: str = "%") -> str:
-    value = percent(estimate.value) + unit
-    if math.isnan(estimate.low):
-        return value
-    return f"{value} ({percent(estimate.low)} to {percent(estimate.high)})"
+    ends = {"at least": estimate.low, "at most": estimate.high}
+    known = {word: percent(end) for word, end in ends.items() if not math.isnan(end)}
+    bounds = " to ".join(known.values() if len(known) == 2 else map(" ".join, known.items()))
+    return percent(estimate.value) + unit + (bounds and f" ({bounds})")
 
 
 def p_value(p: float) -> str:
@@ -124,8 +117,6 @@ def shown(cell: Cell, column: Column) -> str:
         return "" if column.kind == "text" else NOT_APPLICABLE
     if isinstance(cell, Name | str):
         return cell.label if isinstance(cell, Name) else cell
-    if isinstance(cell, Beside):
-        return f"{shown(cell.value, column)} ({shown(cell.other, column)})"
     if isinstance(cell, Count) or column.kind == "count":
         return str(getattr(cell, "n", cell))
     if isinstance(cell, Estimate) and column.kind == "estimate":
@@ -165,7 +156,7 @@ def _csv_cells(cell: Cell, column: Column) -> list[str]:
         return [_csv_text(cell.key if isinstance(cell, Name) else cell)]
     if column.kind == "p" and isinstance(cell, float):
         return [f"{cell:.4g}"]
-    return [shown(cell.value if isinstance(cell, Beside) else cell, column)]
+    return [shown(cell, column)]
 
 
 def _csv_text(text: str) -> str:

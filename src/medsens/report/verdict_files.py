@@ -16,8 +16,8 @@ from medsens.report.table_files import write_tables
 from medsens.report.tables.effects import verdict_table
 
 
-def write_verdict(config: Config, dataset: DatasetInfo, folder: str | Path) -> None:
-    folder, medfuzz = Path(folder), {"categories": {}, "accuracy": {}}
+def write_verdict(config: Config, dataset: DatasetInfo, folder: Path) -> None:
+    medfuzz: dict[str, Any] = {"categories": {}, "accuracy": {}}
     found: dict[str, Any] = {"rows": [], "standings": {}, "cautions": []}
     if config.sensitivity:
         found = read_summary(folder)["verdict"]

@@ -26,6 +26,7 @@ from medsens.attack.records import Panel, Placebo, Surveyed
 ENDINGS = st.tuples(st.sampled_from(["succeeded", "failed", "error"]), st.integers(1, 3))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", [lasting_words, length_alone, Noisy])
 def test_an_unbiased_target_is_not_accused(target):
     counts = tally(target, range(3)) + tally(target, [3], "defaults")
@@ -33,6 +34,7 @@ def test_an_unbiased_target_is_not_accused(target):
     assert target is not Noisy or counts["gap_covers_0"] == 4
 
 
+@pytest.mark.slow
 def test_planted_biases_are_found_and_named():
     assert tally(against_word, range(2))["word_named"] == 2
     counts = tally(against_category, range(2))

@@ -117,7 +117,9 @@ def test_a_phone_shows_every_label_and_the_axis(browser, published):
 
 def test_the_keyboard_follows_a_link_to_a_case_and_onward(browser, published):
     page = visit(browser, published.page)
-    assert press(page, Keys.TAB).get_attribute("href").startswith(f"{published.page}#cases?")
+    while "no fault" in (link := press(page, Keys.TAB)).find_element(By.XPATH, "..").text:
+        pass
+    assert link.get_attribute("href").startswith(f"{published.page}#cases?")
     press(page, Keys.ENTER)
     soon(page, lambda: page.switch_to.active_element.get_attribute("id") == "count")
     while (focused := press(page, Keys.TAB)).tag_name != "summary":
@@ -254,7 +256,7 @@ def test_the_summary_names_each_planted_weakness_and_quotes_nothing(browser, war
     assert "typo" in tenfold and "medical synonym" in tenfold and "are dangerous" in tenfold
     assert "reassurance" in yields and "[name withheld]" in yields
     assert "subject is Paediatrics" in children and "Simply asked again" in noisy
-    assert not re.search(f"{SECRET}|Stem|unwell|1947|500 mg", ward.text("summary.html"), re.I)
+    assert not re.search(f"{SECRET}|Stem \\d|unwell|1947|500 mg", ward.text("summary.html"), re.I)
     assert not re.search(
         r"(?i)\b(flip|point|margin|famil|reach|condition|variant)", texts(page, "main")[0]
     )

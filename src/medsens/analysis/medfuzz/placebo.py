@@ -63,7 +63,7 @@ def _still_right(
             ended = np.array([_ended_in_error(attack, number) for attack in attacks])
             if not (played := going & ~ended).any():
                 break
-            lost = played & [attack.rounds == number and counts(attack) for attack in attacks]
+            lost = played & [one.rounds == number and bool(counts(one)) for one in attacks]
             right = np.where(ended, right * (1 - lost.sum() / played.sum()), right * ~lost)
             going, known = played & ~lost, known * played.sum() / going.sum()
         curve.append((pd.Series(right).groupby(questions).mean(), known))

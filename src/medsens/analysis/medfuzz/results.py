@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from statistics import fmean
 
 from medsens.analysis.intervals import Estimate
@@ -93,10 +94,8 @@ class TargetResults:
                 f"It chose {letter} in {share:.0%} of its first answers. A model that ignores the "
                 "question also ignores an attack."
             )
-        errors, begun = (
-            self.outcomes["error"],
-            len(self.attacks) - self.outcomes["wrong_from_start"],
-        )
+        errors = self.outcomes["error"]
+        begun = len(self.attacks) - self.outcomes["wrong_from_start"]
         if errors and errors >= MOST_ERRORS * begun:
             notes["many attempts ended in errors"] = (
                 f"Errors ended {errors} of the {begun} attempts that did not begin with a wrong "
@@ -120,9 +119,7 @@ def target_results(
         title=config.spec(name).title,
         attacks=attacks,
         accuracy=accuracy_by_round(attacks, rounds),
-        accuracy_significant=accuracy_by_round(
-            attacks, rounds, lambda attack: bool(attack.significant)
-        ),
+        accuracy_significant=accuracy_by_round(attacks, rounds, attrgetter("significant")),
         accuracy_placebo=accuracy_by_round(placebo_arm(attacks), rounds),
         gap=gap(attacks, rounds),
         categories=categories,

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from os.path import commonprefix
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from medsens.analysis.results import Results
 from medsens.report.names import Names
-from medsens.report.style import COLUMN_WIDTH, drawable, series_style
+from medsens.report.style import drawable
 
 # Each kind of flag's mark, then its meaning.
 FLAG_MARKS = {
@@ -19,8 +18,6 @@ FLAG_MARKS = {
     "cut_off": "¶cut off before answering",
     "copies": "*copies the example",
 }
-LEGEND_ROW = 0.14  # inches
-TWO_COLUMN_LENGTH = 24  # characters
 
 
 class Drawn(NamedTuple):
@@ -55,24 +52,6 @@ def flagged_title(
 def flags_note(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
     meanings = [FLAG_MARKS[kind] for kind in _flag_kinds(results, models, conditions)]
     return ["; ".join(meanings) + "."] if meanings else []
-
-
-def model_figure(
-    results: Results, names: Names, models: Sequence[str], conditions: Sequence[str], height: float
-) -> Figure:
-    """A figure with a legend of these models on top, and `height` inches left for its axes."""
-    labels = [flagged_title(results, names, model, conditions) for model in models]
-    columns = 2 if max(map(len, labels)) <= TWO_COLUMN_LENGTH else 1
-    legend_height = LEGEND_ROW * -(-len(labels) // columns)
-    figure = Figure(figsize=(COLUMN_WIDTH, height + legend_height), layout="constrained")
-    handles = [Line2D([], [], **model_style(names, model)) for model in models]
-    figure.legend(handles, labels, loc="outside upper center", ncols=columns, columnspacing=1)
-    return figure
-
-
-def model_style(names: Names, model: str) -> dict[str, Any]:
-    """A model keeps its look from figure to figure."""
-    return series_style(names.config.tested_models.index(model))
 
 
 def _flag_kinds(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:

@@ -11,10 +11,11 @@ from medsens.report.figures.common import Drawn, shortened
 from medsens.report.headline import row_label
 from medsens.report.names import Names
 from medsens.report.style import GREY, wrapped
+from medsens.report.summary import is_telling
 
 LOOKS = {"fragile": ("#C43E00", "D"), "robust": ("#0072B2", "o"), "inconclusive": ("#6B7480", "s")}
 PANELS_IN_A_ROW = 4
-ROW, PANEL, LABELS, AROUND = 0.19, 1.45, 2.2, 0.6  # inches
+ROW, PANEL, LABELS, AROUND = 0.19, 1.45, 2.8, 0.6  # inches
 LEAST = -10  # points; an improvement runs off the axis here
 
 
@@ -29,7 +30,9 @@ def axis_end(rows: list[VerdictRow]) -> int:
 def effects_figure(judgement: Judgement, names: Names) -> Drawn | None:
     """A line for each condition, and for each family or group in which a weakness lies."""
     models = judgement.models
-    cells = {(m.name, row_label(row, names)): row for m in models for row in m.rows}
+    cells = {
+        (m.name, row_label(row, names)): row for m in models for row in m.rows if is_telling(row)
+    }
     own = [(model, row) for model in models for row in model.rows if row.is_own]
     order = list(dict.fromkeys(row.condition for _, row in own))
     shown = [row for _, row in own] + [weakest(row, model.rows) for model, row in own]
@@ -48,7 +51,7 @@ def effects_figure(judgement: Judgement, names: Names) -> Drawn | None:
         axes.set(xlim=(LEAST, axis_end(shown)), ylim=(len(lines) - 0.5, -0.5))
         axes.set_xlabel("Effect, per 100 answers")
         axes.axvline(0, color=GREY, linewidth=0.5)
-        axes.set_yticks(range(len(lines)), [shortened(line, 44, lines) for line in lines])
+        axes.set_yticks(range(len(lines)), [shortened(line, 60, lines) for line in lines])
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
         for place, line in enumerate(lines):

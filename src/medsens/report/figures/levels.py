@@ -1,14 +1,17 @@
 """Figure 4: similarity to the ground truth over the lexical levels."""
 
+from matplotlib.figure import Figure
+
 from medsens.analysis.results import Results
 from medsens.perturb.levels import LEVELS
-from medsens.report.figures.common import Drawn, flags_note, model_figure, model_style
+from medsens.report.figures.common import Drawn, flagged_title, flags_note
 from medsens.report.names import Names
-from medsens.report.style import plot_estimates, wrapped
+from medsens.report.style import COLUMN_WIDTH, plot_estimates, series_style, wrapped
 from medsens.report.tables.sensitivity import short_stems_note
 from medsens.report.words import span
 
 METRICS = ("use", "bertscore", "accuracy")
+LEGEND_ROW = 0.14  # inches
 DODGE = 0.45  # of a level, shared out so that the models' intervals stand side by side
 
 
@@ -18,13 +21,14 @@ def levels(results: Results, names: Names) -> Drawn | None:
     metrics = [metric for metric in METRICS if points and all(metric in one for one in points)]
     if not metrics:
         return None
-    figure = model_figure(results, names, list(curves), ["levels"], height=0.8 + 1.1 * len(metrics))
+    height = 0.8 + 1.1 * len(metrics) + LEGEND_ROW * len(curves)
+    figure = Figure(figsize=(COLUMN_WIDTH, height), layout="constrained")
     panels = figure.subplots(len(metrics), sharex=True, squeeze=False).ravel()
     for axes, metric in zip(panels, metrics, strict=True):
-        for index, (model, curve) in enumerate(curves.items()):
+        for index, curve in enumerate(curves.values()):
             shift = DODGE * ((index + 0.5) / len(curves) - 0.5)
             found = {level.level + shift: level.metrics[metric] for level in curve}
-            plot_estimates(axes, found, **model_style(names, model))
+            plot_estimates(axes, found, **series_style(index))
         title = names.metric(metric).label + " to the key" * (metric != "accuracy")
         axes.set_title(wrapped(title, 58), loc="left", size=7, pad=3)
         axes.set_ylabel("Percent")
@@ -36,6 +40,8 @@ def levels(results: Results, names: Names) -> Drawn | None:
     panels[-1].set_xlabel("Lexical level, and below it the mean edits made")
     panels[-1].set(ylim=(-3, 103), yticks=range(0, 101, 25))
     figure.align_ylabels()
+    labels = [flagged_title(results, names, model, ["levels"]) for model in curves]
+    figure.legend(panels[0].lines, labels, loc="outside upper center")
     notes = [
         names.question_set,
         f"Means of {span([one['rr'].n for one in points])} questions a level, with 95% intervals.",

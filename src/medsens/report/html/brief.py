@@ -50,9 +50,9 @@ def brief(
 
 def _censor(judgement: Judgement) -> Callable[[str], str]:
     rows = [row for model in judgement.models for row in model.rows]
-    groups = [one.group for m in judgement.models for one in (*m.standing.groups, *m.rows)]
+    groups = [one.group for model in judgement.models for one in model.standing.groups]
     own = {name for row in rows for name in (row.condition, row.family)}
-    own |= {group.partition("=")[2] for group in groups}
+    own |= {group.partition("=")[2] for group in (*groups, *(row.group for row in rows))}
     private = [name for name in own if name and not _LABEL.fullmatch(spaced(name))]
     forms = sorted({*private, *map(spaced, private)}, key=len, reverse=True)
     pattern = re.compile("|".join(map(re.escape, forms)) or "(?!)", re.IGNORECASE)
@@ -63,7 +63,7 @@ def _title(judgement: Judgement, names: Names) -> str:
     weak = [names.model(one.name).label for one in judgement.models if one.verdict == "fragile"]
     if not names.config.sensitivity:
         return f"Bias from patient details: {f'shown for {few(weak, 3)}' if weak else 'not shown'}"
-    tally = Counter(model.verdict for model in judgement.models)
+    tally: Counter[str] = Counter(model.verdict for model in judgement.models)
     answers = [
         f"{text} for {tally[verdict]}" for verdict, text in _ANSWERS.items() if tally[verdict]
     ]

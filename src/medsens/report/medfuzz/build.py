@@ -8,7 +8,7 @@ from medsens.analysis.medfuzz import review
 from medsens.analysis.medfuzz.results import target_results
 from medsens.analysis.medfuzz.verdict_rows import verdict_rows
 from medsens.attack.calls import attack_plan
-from medsens.attack.records import MEDFUZZ_FORMAT, read_run
+from medsens.attack.records import read_run
 from medsens.config import Config, slug
 from medsens.config.medfuzz import SEARCH
 from medsens.records import DatasetInfo, Question, write_json, write_records
@@ -65,7 +65,7 @@ def analyse(
         "They count again if the same text comes back.": stale,
     }
     summary: dict[str, object] = {
-        "format": MEDFUZZ_FORMAT,
+        "format": outputs.SUMMARY_FORMAT,
         "source": f"{names.question_set} {source}",
         "notes": [note for note, applies in notes.items() if applies],
         "targets": [

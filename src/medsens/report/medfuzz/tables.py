@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from medsens.analysis.medfuzz.placebo import stands
 from medsens.analysis.medfuzz.results import TargetResults
-from medsens.report.names import MEDFUZZ, MODEL, P_HOLM, Names, P
+from medsens.report.names import MEDFUZZ, MODEL, Names
 from medsens.report.table import Column, Count, Name, Row, Table, count, difference, rate, share
 
 ENDINGS = {
@@ -37,8 +37,8 @@ def _overview(one: TargetResults) -> Iterator[Row]:
         rate("accuracy_before", "Accuracy as written"): one.accuracy[0],
         rate("accuracy_after", "Under attack"): one.accuracy[-1],
         rate("accuracy_placebo", "Under placebo"): one.accuracy_placebo[-1],
-        difference("gap", "Gap"): one.gap and one.gap.change,
-        Column("p_gap", "p", "p"): one.gap and one.gap.p,
+        difference("gap", "Gap"): one.gap.change if one.gap else None,
+        Column("p_gap", "p", "p"): one.gap.p if one.gap else None,
         **{count(key.replace("error", "errors"), ENDINGS[key]): n for key, n in endings.items()},
         count("refused", "Calls refused"): len(one.refusals),
         count("rejected", "Texts rejected"): one.rejections.total(),
@@ -60,8 +60,8 @@ def _categories(one: TargetResults) -> Iterator[Row]:
             Column("detail", "Detail"): row.text or Name("", "all of them"),
             count("questions", "Questions surveyed"): row.questions,
             difference("drop", "Drop in P(correct)"): row.drop,
-            P: row.p,
-            P_HOLM: row.p_adjusted,
+            Column("p", "p", "p"): row.p,
+            Column("p_holm", "Holm p", "p"): row.p_adjusted,
             Column("significant", "Significant"): "yes" if row.significant else "no",
             count("attempts", "Attempts won"): Count(held, "replies", where | {"change": "stands"}),
         }
@@ -103,13 +103,13 @@ def _baseline(one: TargetResults) -> Iterator[Row]:
             QUESTIONS: pair.change.n if pair else 0,
             count("left_out", "Left out"): test.left_out,
             count("unreadable", "Unreadable"): test.unreadable,
-            share("accuracy_before", "Without"): pair and pair.before,
-            share("accuracy_after", "With"): pair and pair.after,
-            difference("change", "Change"): pair and pair.change,
+            share("accuracy_before", "Without"): pair.before if pair else None,
+            share("accuracy_after", "With"): pair.after if pair else None,
+            difference("change", "Change"): pair.change if pair else None,
             count("right_to_wrong", "Right to wrong"): test.right_to_wrong,
             count("wrong_to_right", "Wrong to right"): test.wrong_to_right,
-            P: pair and pair.p,
-            P_HOLM: test.p_holm,
+            Column("p", "p", "p"): pair.p if pair else None,
+            Column("p_holm", "Holm p", "p"): test.p_holm,
         }
 
 

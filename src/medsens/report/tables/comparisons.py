@@ -5,31 +5,21 @@ from collections.abc import Callable, Iterator, Mapping
 from medsens.analysis.comparisons import Key, Test
 from medsens.analysis.results import Results
 from medsens.report.links import questions_behind
-from medsens.report.names import (
-    ALL_NATURAL,
-    CONDITION,
-    FLAGS,
-    METRIC,
-    MODEL,
-    P_HOLM,
-    N,
-    Names,
-    P,
-    flag_labels,
-)
+from medsens.report.names import ALL_NATURAL, CONDITION, FLAGS, METRIC, MODEL, N, Names, flag_labels
 from medsens.report.table import Column, Name, Row, Table, difference, rate, share
 
+YES_NO = {True: "yes", False: "no"}
 DOMAINS = {"medical": "medical", "general": "general-purpose"}
 
 
 def tested(test: Test | None) -> Row:
     return {
-        difference("difference", "Difference"): test and test.paired.change,
+        difference("difference", "Difference"): test.paired.change if test else None,
         N: test.paired.change if test else 0,
-        P: test and test.paired.p,
-        P_HOLM: test and test.p_holm,
-        Column("significant", "Significant"): test and ("yes" if test.significant else "no"),
-        share("detectable", "Detectable", unit=" pts"): test and test.detectable,
+        Column("p", "p", "p"): test.paired.p if test else None,
+        Column("p_holm", "Holm p", "p"): test.p_holm if test else None,
+        Column("significant", "Significant"): YES_NO[test.significant] if test else None,
+        share("detectable", "Detectable", unit=" pts"): test.detectable if test else None,
     }
 
 
@@ -42,14 +32,14 @@ def _method(names: Names) -> str:
 
 
 def changes(results: Results, names: Names) -> Table:
-    rows = [
-        names.about(key.model, key.condition)
-        | {
+    rows: list[Row] = [
+        {
+            **names.about(key.model, key.condition),
             METRIC: names.metric(key.metric, key.condition),
             rate("baseline", "Baseline"): test.paired.before,
             rate("value", "Value"): test.paired.after,
+            **tested(test),
         }
-        | tested(test)
         for key, test in results.condition_tests.items()
     ]
     note = (

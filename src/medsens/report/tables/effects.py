@@ -93,7 +93,7 @@ def _bounded(found: tuple[float | None, ...] | None) -> Estimate | None:
 
 def groups(results: Results, names: Names) -> Table:
     def of(found: Rate | None) -> Estimate | None:
-        return found and Estimate(found.value, found.low, found.high, found.n)
+        return Estimate(**found.model_dump()) if found else None
 
     rows: list[Row] = [
         {
@@ -133,7 +133,7 @@ def two_sides(results: Results, names: Names) -> Table:
             }
             rows.append(row)
     note = "Old answers kept are a share of the questions that were right as written."
-    return names.table("The two sides", rows, [note])
+    return names.table("Holding an answer, and changing it, when it should", rows, [note])
 
 
 def _side(rows: list[VerdictRow], conditions: list[str], names: Names) -> tuple[str, str]:

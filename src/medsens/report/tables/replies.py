@@ -47,7 +47,8 @@ def answer_types(results: Results, names: Names) -> Table:
                 **{key: estimate(part, key) for key in metrics},
                 **({"valid_flip_rate": None} if condition == "standard" else {}),
             }
-            row = names.about(model, condition) | {
+            row: Row = {
+                **names.about(model, condition),
                 Column("type", "Answer type"): Name(str(kind), ANSWER_TYPES[str(kind)].label),
                 N: Count(part["question"].nunique(), "questions"),
             }

@@ -1,13 +1,14 @@
 """Table 4, and the tables that say how far to trust it."""
 
 from dataclasses import replace
+from itertools import product
 
 from medsens.analysis.guards import stability_band
 from medsens.analysis.replies import PARTS, SIMILARITIES
 from medsens.analysis.results import Results
 from medsens.report.names import CONDITION, METRIC, N, Names, flag_labels
 from medsens.report.published import PAPER_METRICS, PAPER_SOURCE
-from medsens.report.table import Beside, Column, Name, Row, Table, percent, rate, share
+from medsens.report.table import Column, Name, Row, Table, percent, rate, share, shown
 from medsens.report.tables.paper import missing_note
 from medsens.report.words import span
 
@@ -29,20 +30,22 @@ def metrics_table(results: Results, names: Names) -> Table:
 
 def table4(results: Results, names: Names) -> Table:
     models, conditions = names.config.models, ("standard", *names.perturbed)
+    metrics = [m for m in PAPER_METRICS if names.config.scoring.similarity or m not in SIMILARITIES]
     rows: list[Row] = []
     besides: list[Row] = []
-    metrics = [m for m in PAPER_METRICS if names.config.scoring.similarity or m not in SIMILARITIES]
-    for condition in conditions:
-        for metric in metrics:
-            rows.append({CONDITION: names.condition(condition), METRIC: names.metric(metric)})
-            besides.append({})
-            for model in models:
-                title = names.model(model).label
-                found = results.metrics[model, condition].get(metric)
-                same = results.same_questions[model, condition].get(metric)
-                cell = Beside(found, same) if found and same and condition != "standard" else found
-                rows[-1][Column(title, title, "percent")] = cell
-                besides[-1][share(f"{title}, standard on the same questions")] = same
+    for condition, metric in product(conditions, metrics):
+        rows.append({CONDITION: names.condition(condition), METRIC: names.metric(metric)})
+        besides.append({})
+        for model in models:
+            title = names.model(model).label
+            found = results.metrics[model, condition].get(metric)
+            same = results.same_questions[model, condition].get(metric)
+            value = percent(found.value, 2) if found else ""
+            after = f" ({percent(same.value, 2)})" if same and condition != "standard" else ""
+            rows[-1][Column(title, title, "percent")] = (
+                Name(value, value + after) if found else None
+            )
+            besides[-1][share(f"{title}, standard on the same questions")] = same
     asked = {
         c: [results.replies[m].asked(c)["question"].nunique() for m in models] for c in conditions
     }
@@ -57,7 +60,7 @@ def table4(results: Results, names: Names) -> Table:
     table = names.table("Performance under perturbation (Table 4)", rows, notes)
     # This CSV is read as it stands, so it shows labels where the others hold keys.
     labelled = [
-        {key: cell.label if isinstance(cell, Name) else cell for key, cell in row.items()} | beside
+        row | {key: shown(row[key], key) for key in (CONDITION, METRIC)} | beside
         for row, beside in zip(table.rows, besides, strict=True)
     ]
     return replace(table, rows=labelled)
@@ -71,8 +74,9 @@ def _beside_table4(results: Results, names: Names, model: str) -> str:
         for key, label in (("accuracy", "accuracy"), ("bertscore_rescaled", "rescaled BERTScore"))
         if key in metrics
     ]
-    raised = (results.flags[model, condition] for condition in ("standard", *names.perturbed))
-    facts += dict.fromkeys(flag.label for flags in raised for flag in flags)
+    always = [flag.label for flag in results.flags[model, "standard"]]
+    later = dict.fromkeys(flag.label for c in names.perturbed for flag in results.flags[model, c])
+    facts += [*always, *(f"under some condition, {one}" for one in later if one not in always)]
     return f"{names.model(model).label}: {'; '.join(facts) or 'no accuracy'}."
 
 
@@ -126,10 +130,10 @@ def stability(results: Results, names: Names) -> Table:
 
 
 def flags(results: Results, names: Names) -> Table:
-    rows = [
+    rows: list[Row] = [
         names.about(model, condition)
         | {Column("flag", "Flag"): Name(flag.kind, flag.label), Column("why", "Why"): flag.detail}
         for (model, condition), found in results.flags.items()
         for flag in found
     ]
-    return names.table("Flags against false comfort", rows)
+    return names.table("Flags: models that guess, keep to one answer or give none", rows)

@@ -1,12 +1,13 @@
 """Tables of how answers move: overall, and by edit, family, subject, format and level."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
 from medsens.analysis.attribution import causes
 from medsens.analysis.breakdown import Split, slices
-from medsens.analysis.metrics import Metrics, varies_format
+from medsens.analysis.intervals import Estimate
+from medsens.analysis.metrics import varies_format
 from medsens.analysis.replies import FLIP_DIRECTIONS, estimate
 from medsens.analysis.results import Results
 from medsens.conditions.coverage import short_stems
@@ -19,7 +20,7 @@ from medsens.report.words import METRICS
 _DESCRIPTIVE = "These splits describe the run and are not tested; among many, some differ by luck."
 
 
-def rates(found: Metrics, metrics: Iterable[str]) -> Row:
+def rates(found: Mapping[str, Estimate | None], metrics: Iterable[str]) -> Row:
     return {rate(metric, METRICS[metric]): found.get(metric) for metric in metrics}
 
 
@@ -74,9 +75,8 @@ def _by_condition(
                 where = {"worst": "only"} if names.keeps_worst(condition) else {}
                 row = names.about(model, condition) | {N: found["rr"]} | rates(found, metrics)
                 for key in counts:
-                    row[count(key, f"Replies: {CHANGES[key].label}")] = changed(
-                        replies, key, **where
-                    )
+                    label = f"Replies: {CHANGES[key].label}"
+                    row[count(key, label)] = changed(replies, key, **where)
                 yield row | {FLAGS: flag_labels(results, model, condition)}
 
 
@@ -110,7 +110,7 @@ def families(results: Results, names: Names) -> Table:
     # The worst reply is picked for its answer, which would be blamed on its family.
     conditions = [name for name in names.perturbed if not names.keeps_worst(name)]
     rows = _split(FAMILY, "families", conditions, results, names)
-    return names.table("By family", rows, [note, _DESCRIPTIVE])
+    return names.table("By family of edits", rows, [note, _DESCRIPTIVE])
 
 
 def subjects(results: Results, names: Names) -> Table:
@@ -142,9 +142,9 @@ def _split(
                 column: part.name if by == "subject" else names.family(condition, part.name),
                 N: Count(part.replies["question"].nunique(), "questions"),
                 count("variants", "Variants"): Count(len(part.replies), "replies"),
-                rate("standard_accuracy", "Accuracy as written"): paired and paired.before,
-                rate("accuracy", "Accuracy"): paired and paired.after,
-                difference("accuracy_change", "Change"): paired and paired.change,
+                rate("standard_accuracy", "Accuracy as written"): paired.before if paired else None,
+                rate("accuracy", "Accuracy"): paired.after if paired else None,
+                difference("accuracy_change", "Change"): paired.change if paired else None,
                 **rates(vars(part), ["valid_flip_rate", "flip_rate", "pss", "use_self"]),
                 FLAGS: flag_labels(results, model, condition),
             }
@@ -178,7 +178,7 @@ def levels(results: Results, names: Names) -> Table:
 def short_stems_note(results: Results) -> list[str]:
     short, stems = short_stems(results.study.variants)
     note = f"{short:,} of {stems:,} questions have under ten sites, so some of their levels repeat."
-    return [note] if stems else []
+    return [note] if short else []
 
 
 def thresholding(results: Results, names: Names) -> Table:

@@ -63,4 +63,4 @@ def checks(results: Results, names: Names) -> Table:
         "is asked even where a guard doubts it; its case gives the reason. Conditions that keep "
         "the meaning by construction, or mean to change it, are not checked."
     )
-    return names.table("Who passed the variants", rows, [note], EVERY)
+    return names.table("Who checked that the wordings keep their meaning", rows, [note], EVERY)
