@@ -13,7 +13,6 @@ from spacy.language import Language
 from medsens.config.perturb import PerturbSettings
 from medsens.perturb.lexical import LexicalRewriter, rewriter
 from medsens.perturb.syntactic import RULES, sentence_rewrites
-from medsens.runtime.dependencies import use_one_scheme
 from medsens.runtime.parser import ensure_parser, load_parser
 
 LABELS = {"dobj": "obj", "relcl": "acl:relcl", "poss": "nmod:poss", "nsubjpass": "nsubj:pass"}
@@ -48,7 +47,7 @@ def to_universal(doc):
 def universal():
     nlp = spacy.load(ensure_parser())
     nlp.add_pipe("to_universal")
-    return use_one_scheme(nlp)
+    return nlp
 
 
 def test_every_restructuring_rule_still_fires(universal):
@@ -69,5 +68,4 @@ def test_every_wording_edit_is_still_made(universal, monkeypatch):
 
     expected = sites(load_parser())
     assert sites(universal) == expected
-    with universal.select_pipes(disable=universal.pipe_names[-1]):
-        assert len(sites(universal)) <= len(expected) - 3  # so the stand-in has the trait
+    assert "case" in {token.dep_ for token in universal(TEXTS[0])}  # the stand-in has the trait

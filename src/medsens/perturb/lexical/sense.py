@@ -218,7 +218,9 @@ def _is_verb(token: Any) -> bool:
     following = step(token, 1)
     if following is not None and following.lower_ in _MANNER:
         return True
-    needs = {"dobj", "aux", "auxpass"} | (set() if token.tag_ == "VBG" else {"nsubj"})
+    needs = {"dobj", "obj", "aux", "auxpass", "aux:pass"} | (
+        set() if token.tag_ == "VBG" else {"nsubj"}
+    )
     return (
         token.pos_ == "VERB"
         and token.lower_ in english_words()

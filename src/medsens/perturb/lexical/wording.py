@@ -71,11 +71,15 @@ def _fits(passage: Passage, start: int, end: int, rule: WordingRule) -> bool:
             "compound",
         )
     if rule.part_of_speech == "preposition":
-        return any(child.dep_ == "pobj" and child.pos_ != "VERB" for child in tokens[0].children)
+        word = tokens[0]  # scispaCy's pipelines hang it from its noun, as a `case`
+        objects = [child for child in word.children if child.dep_ == "pobj"]
+        return any(
+            noun.pos_ != "VERB" for noun in ([word.head] if word.dep_ == "case" else objects)
+        )
     if rule.part_of_speech == "determiner":
         return tokens[0].dep_ == "det" and tokens[0].head.i > tokens[0].i
     if rule.part_of_speech == "relative":
-        return tokens[0].dep_ in ("nsubj", "nsubjpass") and tokens[0].head.dep_ == "relcl"
+        return tokens[0].dep_.startswith("nsubj") and tokens[0].head.dep_.endswith("relcl")
     if rule.part_of_speech == "noun" and tokens[-1].dep_ == "compound":
         return False
     allowed = _PARTS_OF_SPEECH.get(rule.part_of_speech)
