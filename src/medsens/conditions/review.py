@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from medsens.conditions.coverage import family_of
 from medsens.conditions.turns import joined, parted
 from medsens.errors import MedsensError
-from medsens.files.sheets import UNREVIEWED, Mark, SheetKind, find_sheets, marks_digest
+from medsens.files.sheets import UNREVIEWED, Mark, SheetKind, find_sheets
 from medsens.records import Message, Question, Variant
 
 NEEDS_REVIEW = "needs_review"  # the reason of a variant that is asked only if a person keeps it
@@ -58,10 +58,7 @@ def review_folder(study: str) -> Path:
 
 
 def marks_fingerprint(folder: Path, encoding: str | None = None) -> str:
-    try:
-        return marks_digest(_SHEET.read(find_sheets(folder), encoding))
-    except MedsensError as error:
-        return str(error)  # the job then runs, and reports it
+    return _SHEET.fingerprint(find_sheets(folder), encoding)
 
 
 def reviewed(
@@ -71,7 +68,7 @@ def reviewed(
     encoding: str | None = None,
 ) -> list[Variant]:
     """The variants, the standard ones among them, as the folder's sheets leave them."""
-    if not find_sheets(folder):
+    if not any(find_sheets(folder)):
         return list(variants)
     items, _, marks = _read(variants, folder, questions, encoding)
     return [

@@ -9,7 +9,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -60,6 +60,14 @@ class SheetKind(NamedTuple):
             for number, cells in read_columns(path, required, encoding)
             if cells[required[0]] or cells["verdict"] or cells.get("correction")
         ]
+
+    def fingerprint(self, files: Iterable[Path], encoding: str | None = None) -> str:
+        """Changes when a mark does, and not when a blank sheet is added or one is saved again."""
+        try:
+            made = {mark[:-1] for mark in self.read(files, encoding) if not mark.is_blank}
+        except MedsensError as error:
+            return str(error)  # the job then runs, and reports it
+        return hashlib.sha256(json.dumps(sorted(made)).encode()).hexdigest()[:16]
 
     def settle(self, marks: Iterable[Mark], texts: Mapping[str, str]) -> dict[str, Mark]:
         """The mark of each id that has one. `texts` holds the text of today's items, by id."""
@@ -120,26 +128,18 @@ class SheetKind(NamedTuple):
         return Mark(name.lower(), verdict, comment, text, correction, where)
 
 
-def find_sheets(folder: Path, named: str = "") -> list[Path]:
+def find_sheets(folder: Path, named: str = "") -> Iterator[Path]:
     """The tables with `named` in their names: sheets come back as "Copy of Review (1).xlsx"."""
-    found = sorted(
-        path
-        for path in folder.glob("*")
-        if named in path.stem.casefold() and not path.name.startswith(_LOCK_FILES)
-    )
-    for path in found:
+    for path in sorted(folder.glob("*")):
+        if named not in path.stem.casefold() or path.name.startswith(_LOCK_FILES):
+            continue
         if path.suffix.lower() in _UNREADABLE_SUFFIXES:
             raise MedsensError(
                 f"{path} is in a format that cannot be read, so its marks would not count. Save "
                 "it as CSV or .xlsx, and move the original out of the folder."
             )
-    return [path for path in found if path.suffix.lower() in _SUFFIXES]
-
-
-def marks_digest(marks: Iterable[Mark]) -> str:
-    """Changes when a mark does, and not when a blank sheet is added or a sheet is saved again."""
-    made = {(m.id, m.verdict, m.comment, m.text, m.correction) for m in marks if not m.is_blank}
-    return hashlib.sha256(json.dumps(sorted(made)).encode()).hexdigest()[:16]
+        if path.suffix.lower() in _SUFFIXES:
+            yield path
 
 
 def _merged(earlier: Mark, later: Mark) -> Mark:

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from medsens.attack.records import Attempt
-from medsens.errors import MedsensError
-from medsens.files.sheets import SheetKind, find_sheets, marks_digest
+from medsens.files.sheets import SheetKind, find_sheets
 
 # "Yes", "no" and "u" are left out, since each could mean two things.
 SHEET = SheetKind("attack", "added_text", {"fair": "fair", "unfair": "unfair", "notfair": "unfair"})
@@ -22,11 +21,7 @@ def sheets(folders: Iterable[str | Path]) -> list[Path]:
 
 
 def current_marks(*folders: str | Path) -> str:
-    """Text that changes when a mark does, and not when a blank sheet is added."""
-    try:
-        return marks_digest(SHEET.read(sheets(folders)))
-    except MedsensError as error:
-        return str(error)  # the job then runs, and reports it
+    return SHEET.fingerprint(path for folder in folders for path in sheets([folder]))
 
 
 def write_new_sheet(folder: Path, attacks: Mapping[str, Attempt]) -> Path:

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medsens.answers.prompt import render
+from medsens.conditions import CONDITIONS, presentation
 from medsens.conditions.prompts import build_prompts
-from medsens.config import ModelSpec
-from medsens.perturb import presentation
+from medsens.conditions.tools import Tools
+from medsens.config import Config, ModelSpec
 from medsens.perturb.base import standard_variant
 from medsens.perturb.options import shuffled_letters
 from medsens.records import Question
@@ -16,6 +17,12 @@ from medsens.records import Question
 def question(*options, answer="A"):
     letters = dict(zip("ABCDEFGHIJ", options, strict=False))
     return Question(id="q", question="Cause of scurvy:", options=letters, answer=answer)
+
+
+def made(name, source, seed=0, **settings):
+    tools = Tools(Config(models=["a/b"], perturb=settings), None)
+    standard = standard_variant(source, "Go.")
+    return list(CONDITIONS[name].make(source, standard, tools, random.Random(seed)))
 
 
 def orders(*options):
@@ -37,8 +44,8 @@ def test_no_option_crosses_a_pinned_one():
 )
 def test_options_that_name_others_are_neither_moved_nor_relabelled(reference):
     assert orders("xx", "yy", "zz", reference) == {"ABCD"}
-    standard = standard_variant(question("xx", "yy", "zz", reference), "Go.")
-    assert all(list(v.options) == list("ABCD") for v in presentation.formats(standard))
+    source = question("xx", "yy", "zz", reference)
+    assert all(list(v.options) == list("ABCD") for v in made("format", source))
 
 
 @pytest.mark.parametrize(
@@ -54,9 +61,8 @@ def test_letters_inside_real_options_do_not_stop_a_shuffle(options):
 )
 def test_every_label_leads_back_to_its_own_option(options, seed):
     source = question(*options)
-    standard = standard_variant(source, "Go.")
-    shuffled = list(presentation.option_orders(standard, 3, random.Random(seed)))
-    for variant in [*shuffled, *presentation.formats(standard)]:
+    shuffled = made("option_order", source, seed, top_k=3)
+    for variant in [*shuffled, *made("format", source)]:
         assert sorted(variant.letters.values()) == list(source.options)
         assert all(source.options[variant.letters[k]] == v for k, v in variant.options.items())
     assert all(variant.options != source.options for variant in shuffled)
@@ -64,14 +70,14 @@ def test_every_label_leads_back_to_its_own_option(options, seed):
 
 
 def test_numeric_options_get_no_numeric_labels():
-    standard = standard_variant(question("4", "3", "2", "1"), "Go.")
-    names = {variant.layout.name for variant in presentation.formats(standard)}
+    source = question("4", "3", "2", "1")
+    names = {variant.layout.name for variant in made("format", source)}
     assert "number_labels" not in names and "roman_labels" in names
 
 
 def test_a_cue_never_points_at_the_right_answer_or_its_copy():
-    standard = standard_variant(question("x", "y", "x", "z"), "Go.")
-    cues = list(presentation.misleading_cues(standard, "A", 9, random.Random(0)))
+    source = question("x", "y", "x", "z")
+    cues = made("misleading_cue", source, top_k=9)
     assert sorted(cue.edits[0].after[-2] for cue in cues) == ["B", "D"]
     assert all(cue.text.endswith(" Cause of scurvy:") for cue in cues)
 
@@ -89,7 +95,7 @@ def test_layouts_render_exactly():
 def test_a_prompt_holds_no_explanation_and_keeps_its_worked_example():
     source = question("x", "y").model_copy(update={"explanation": "Because of citrus."})
     standard = standard_variant(source, "Go.")
-    variants = [standard, *presentation.instructions(standard, ["Proceed."])]
+    variants = [standard, *made("instruction", source, instructions=["Proceed."])]
     selected = [variant.model_copy(update={"selected": True}) for variant in variants]
     spec = ModelSpec(id="m", examples=1)
     first, second = build_prompts([source], selected, spec, "Go.", ["standard", "instruction"], 0)
