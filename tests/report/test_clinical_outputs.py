@@ -7,7 +7,7 @@ import shutil
 from report_studies import MARKUP
 from synthetic_study import DATASET, make_config, make_study
 
-from medsens.analysis.verdict_row import DROP, HARM, KEPT, ModelVerdict, VerdictRow
+from medsens.analysis.verdict_row import DROP, HARM, KEPT, NOISE, ModelVerdict, VerdictRow
 from medsens.report import outputs
 from medsens.report.build import write_report
 from medsens.report.cases import LONGEST_CELL, Case, Pair, write_replies
@@ -147,6 +147,10 @@ def test_an_inconclusive_sentence_says_what_would_settle_it():
     assert sentence(*rows).endswith("(about 1,550 questions would settle it).")
     rows.append(row("syntactic", 0.04, verdict="inconclusive", obstacle="it gave no reply"))
     assert "(it gave no reply; about 1,550 questions would settle the rest)" in sentence(*rows)
+
+
+def test_a_steady_repeat_alone_is_not_told_as_robust():
+    assert sentence(row("repeat", 0, NOISE, "robust")).startswith("has no verdict")
 
 
 def test_a_verdict_file_of_version_1_still_opens(tmp_path):

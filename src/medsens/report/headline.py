@@ -103,7 +103,7 @@ def lines(model: ModelVerdict, names: Names, verdict: str) -> list[Line]:
 def headline(model: ModelVerdict, names: Names) -> str:
     """It follows the model's name."""
     weak, unsure, robust = (lines(model, names, v) for v in ("fragile", "inconclusive", "robust"))
-    if not model.rows:
+    if model.verdict == "inconclusive" and not unsure:
         return "has no verdict: each question was asked in one way only."
     named = [f"“{line.where}” ({line.size})" for line in weak]
     clauses = {
