@@ -12,7 +12,6 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from medsens.errors import MedsensError
-from medsens.runtime.dependencies import use_one_scheme
 from medsens.runtime.hub import user_cache
 
 if TYPE_CHECKING:
@@ -93,7 +92,7 @@ def load_parser(name: str = DEFAULT_PARSER) -> "Language":
             f"The pipeline {name} does not parse sentences, so no rule could restructure one. "
             f"Set perturb.parser to one that does, such as {DEFAULT_PARSER}."
         )
-    return use_one_scheme(nlp)
+    return nlp
 
 
 def _quoted_booleans(section: dict[str, Any], path: str = "") -> Iterator[tuple[str, bool]]:
