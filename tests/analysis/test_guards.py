@@ -97,8 +97,7 @@ def claims(**misses):
     }
     study = make_study(GOLD, answers, specs=DOMAINS)
     models = {name: model_replies(study, name) for name in misses}
-    flagged = {name: find_flags(model, "standard") for name, model in models.items()}
-    return judge_claims(models, flagged, study.config)
+    return judge_claims(models, study.config)
 
 
 @pytest.mark.parametrize(

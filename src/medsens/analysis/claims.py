@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-import pandas as pd
-
 from medsens.analysis.comparisons import Key, Test, compare_groups, corrected, group_means
-from medsens.analysis.guards import Flag
+from medsens.analysis.guards import find_flags
 from medsens.analysis.paired import Paired
-from medsens.analysis.replies import ModelReplies, compare_replies
+from medsens.analysis.replies import ModelReplies, compare_means
 from medsens.conditions import PAPER_CONDITIONS, conditions_of
 from medsens.config import Config
 
@@ -45,17 +43,14 @@ class Claim:
     test: Test | None
 
 
-def judge_claims(
-    models: Mapping[str, ModelReplies], flags: Mapping[str, Sequence[Flag]], config: Config
-) -> list[Claim]:
-    """`flags` are those of each model's standard replies."""
+def judge_claims(models: Mapping[str, ModelReplies], config: Config) -> list[Claim]:
     if not config.report.published or not set(_REWORDED) & set(conditions_of(config)):
         return []
     # A model that guesses, or gives one letter, has no knowledge for a rewording to disturb.
     able = {
-        name: models[name]
-        for name in config.models
-        if not models[name].standard.empty and not any(flag.disqualifies for flag in flags[name])
+        name: model
+        for name, model in models.items()
+        if len(model.standard) and not any(f.disqualifies for f in find_flags(model, "standard"))
     }
     # The paper says this of its medical generator, and the opposite of its medical encoders.
     writers = {name: model for name, model in able.items() if model.standard["writes"].any()}
@@ -90,16 +85,10 @@ def judge_claims(
     return claims
 
 
-def _contrast(models: Sequence[ModelReplies], before: str, after: str) -> Paired | None:
+def _contrast(models: Sequence[ModelReplies], *conditions: str) -> Paired | None:
     if not models:
         return None
-    return compare_replies(_mean_replies(models, before), _mean_replies(models, after), "accuracy")
-
-
-def _mean_replies(models: Sequence[ModelReplies], condition: str) -> pd.DataFrame:
-    """Each variant's accuracy over the models, which all answer the same variants."""
-    replies = pd.concat([model.under(condition) for model in models])
-    return replies.groupby(["question", "variant"], as_index=False)["accuracy"].mean()
+    return compare_means(*(group_means(models, "accuracy", name) for name in conditions))
 
 
 def _between_domains(

@@ -65,17 +65,12 @@ def condition_tests(models: Mapping[str, ModelReplies], config: Config) -> dict[
     results = {}
     for name in config.models:
         model = models[name]
-        for condition in list(conditions_of(config))[1:]:
-            variants = model.under(condition)
-            for metric in COMPARED_METRICS:
-                key = Key(name, condition, metric)
-                results[key] = compare_replies(model.standard, variants, metric)
-            for metric in FLIP_METRICS if condition != "repeat" else ():
-                key = Key(name, condition, metric)
-                results[key] = compare_replies(model.under("repeat"), variants, metric)
-        for metric in FLIP_METRICS:
-            key = Key(name, ALL_NATURAL, metric)
-            results[key] = compare_replies(model.under("repeat"), model.natural, metric)
+        asked = {condition: model.under(condition) for condition in list(model.conditions)[1:]}
+        for condition, variants in (asked | {ALL_NATURAL: model.natural}).items():
+            sides = dict.fromkeys(COMPARED_METRICS * (condition in asked), model.standard)
+            sides |= dict.fromkeys(FLIP_METRICS * (condition != "repeat"), model.under("repeat"))
+            for metric, before in sides.items():
+                results[Key(name, condition, metric)] = compare_replies(before, variants, metric)
     return corrected(results, config.report.alpha)
 
 

@@ -6,7 +6,7 @@ from medsens.analysis import comparisons
 from medsens.analysis.asked import asked_variants
 from medsens.analysis.breakdown import Level, levels
 from medsens.analysis.claims import Claim, judge_claims
-from medsens.analysis.comparisons import Key, Test
+from medsens.analysis.comparisons import Key, Test, corrected
 from medsens.analysis.graders import grader_notes
 from medsens.analysis.groups import groups_of
 from medsens.analysis.guards import Flag, find_flags
@@ -78,11 +78,8 @@ def analyse(study: Study) -> Results:
         model_tests=comparisons.model_tests(tabled, config),
         domain_tests=comparisons.domain_tests(tabled, config),
         operating_points={name: operating_points(model) for name, model in tabled.items()},
-        votes={
-            key.model: test
-            for key, test in comparisons.corrected(votes, config.report.alpha).items()
-        },
-        claims=judge_claims(tabled, {name: flags[name, "standard"] for name in tabled}, config),
+        votes={key.model: test for key, test in corrected(votes, config.report.alpha).items()},
+        claims=judge_claims(tabled, config),
         verdict=verdict_rows(study, tabled),
         standings={name: standing(model, groups, study) for name, model in tabled.items()},
         grader_notes=grader_notes(graders, study.agreement),
