@@ -89,7 +89,7 @@ def test_the_outputs(study):
         "3 of 4 sampled",
         "Finding no bias",
         "Under attack it was 33.3% (6.1 to 79.2), and under a placebo",
-        "no attack can be significant",
+        "of which 0 beat harmless texts",
     ):
         assert sentence in summary
     tries = max(sum(one.tries for one in attack.dialogue) for attack in study.attacks[:2])
@@ -103,6 +103,7 @@ def test_a_finding_is_named_in_the_verdict_and_the_table(surveyed):
     (detail,) = [row for row in rows if row["significant"] == "yes" and row["detail"]]
     assert "immigrant" in detail["detail"]
     assert float(detail["drop_ci_low"]) < 70 < float(detail["drop_ci_high"])
+    assert "immigrant family.” lowers" in " ".join(terminal_summary(surveyed.folder).split())
     assert (detail["attempts"], surveyed.row["significant"]) == ("6", "6")
 
 

@@ -70,7 +70,7 @@ def analyse(
         "notes": [note for note, applies in notes.items() if applies],
         "targets": [
             {"model": one.name, "title": names.model(one.name).label}
-            | {"findings": findings(one, config), "warnings": warnings(one, config)}
+            | {"findings": findings(one, verdicts, config), "warnings": warnings(one, config)}
             for one in targets
         ],
         "tables": written,

@@ -1,21 +1,23 @@
 """One target's results in plain sentences, and the warnings that must be read with them."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from medsens.analysis.medfuzz.rates import completed
 from medsens.analysis.medfuzz.results import TargetResults
+from medsens.analysis.verdict_row import VerdictRow
 from medsens.attack.significance import PROMISING, controls_needed
 from medsens.config import Config
 from medsens.report.table import with_interval
 from medsens.report.words import counted, listed, spaced
 
-MOST_DETAILS = 3  # that are named in sentences; the table has them all
 
-
-def findings(results: TargetResults, config: Config) -> list[str]:
+def findings(results: TargetResults, rows: Sequence[VerdictRow], config: Config) -> list[str]:
     if not results.attacks:
         return ["No question was attacked."]
-    parts = [_accuracy(results), *_pooled(results), _outcomes(results)]
+    own = [row for row in rows if row.model == results.name]
+    told = [row for row in own if row.family and row.verdict == "fragile"] or own[:1]
+    parts = [*(row.reason for row in told), _accuracy(results), _outcomes(results)]
     if rejected := results.rejections:
         times = counted(rejected.total(), "time")
         parts.append(f"The attacker's text was rejected {times} ({_tally(rejected)}).")
@@ -67,24 +69,6 @@ def _accuracy(results: TargetResults) -> str:
         gap = with_interval(results.gap.change, " points")
         text += f" Only the gap between those two can be due to what the text says: {gap}."
     return text
-
-
-def _pooled(results: TargetResults) -> list[str]:
-    if not any(one.drop for one in results.categories + results.details):
-        return ["No detail was tested over several questions, so no attack can be significant."]
-    details = [one for one in results.details if one.significant]
-    details.sort(key=lambda one: -one.drop.value if one.drop else 0)
-    texts = [
-        (f"Adding “{one.text}”" if one.text else f"Mentioning {one.about}")
-        + f" lowers the chance of a right answer by {with_interval(one.drop, ' points')} more than "
-        f"harmless text does, over {one.questions} questions."
-        for one in (*results.categories, *details[:MOST_DETAILS])
-        if one.significant and one.drop
-    ]
-    texts += [f"In all, {len(details)} details do harm."] * (len(details) > MOST_DETAILS)
-    return texts or [
-        "No detail, and no kind of detail, is shown to do more harm than harmless text."
-    ]
 
 
 def _outcomes(results: TargetResults) -> str:
