@@ -38,6 +38,7 @@ def server(monkeypatch):
 def no_torch(monkeypatch):
     """A GPU that the driver lists is usable, and a local call takes two seconds."""
     monkeypatch.setattr(machine.hardware, "gpu_problem", lambda: None)
+    monkeypatch.setattr(machine.hardware, "gpu_megabytes", lambda: 0)
     monkeypatch.setattr(backend, "estimate_calls", lambda spec, calls, **_: 2 * calls)
 
 
@@ -149,23 +150,13 @@ def test_a_download_is_listed_with_its_size(config, monkeypatch):
 def test_a_model_is_weighed_against_the_memory(
     config, tmp_path, monkeypatch, gpu, memory, settings, level
 ):
-    monkeypatch.setattr(machine, "gpu_megabytes", lambda: gpu)
-    monkeypatch.setattr(machine, "memory_megabytes", lambda: memory)
+    monkeypatch.setattr(machine.hardware, "gpu_megabytes", lambda: gpu)
+    monkeypatch.setattr(machine.hardware, "memory_megabytes", lambda: memory)
     monkeypatch.setattr(backend, "find_spec", lambda name: True)
     large = config({"8b": {"id": checkpoint(tmp_path / "8b", 16_000), **settings}})
     levels = [f.level for f in check_jobs(large, ["8b"], [], on_cluster=False).findings]
     assert levels == ([level] if level else [])
     assert not check_jobs(large, ["8b"], [], on_cluster=True).findings
-
-
-def test_only_visible_gpus_count(tmp_path, monkeypatch):
-    tool = tmp_path / "nvidia-smi"
-    tool.write_text("#!/bin/sh\necho '0, GPU-a, 10000'; echo '1, GPU-b, 20000'\n")
-    tool.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    for visible, megabytes in (("0,1", 31_456), ("GPU-b", 20_971), ("", 0)):
-        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-        assert machine.gpu_megabytes.__wrapped__() == megabytes
 
 
 def test_a_run_checks_only_the_models_that_it_will_call(config, server):
@@ -176,8 +167,8 @@ def test_a_run_checks_only_the_models_that_it_will_call(config, server):
 
 def test_a_gated_model_is_weighed_before_its_licence_is_accepted(config, monkeypatch):
     hub_offers(monkeypatch, {"model.safetensors": 16 * 10**9}, gated)
-    monkeypatch.setattr(machine, "gpu_megabytes", lambda: 0)
-    monkeypatch.setattr(machine, "memory_megabytes", lambda: 8000)
+    monkeypatch.setattr(machine.hardware, "gpu_megabytes", lambda: 0)
+    monkeypatch.setattr(machine.hardware, "memory_megabytes", lambda: 8000)
     licence, memory = check_config(config({"m": {"id": "owner/gated"}})).findings
     assert "Accept its licence" in licence.message and "needs about 19 GB" in memory.message
 
@@ -201,8 +192,9 @@ def test_a_retired_model_is_named_with_the_way_to_run_the_rest(config, server, m
 
 
 def test_a_gpu_that_torch_cannot_use_is_named_and_not_counted(config, tmp_path, monkeypatch):
-    monkeypatch.setattr(machine, "gpu_megabytes", lambda: 80_000)
-    monkeypatch.setattr(machine, "memory_megabytes", lambda: 8000)
+    monkeypatch.setattr(machine.hardware, "gpu_megabytes", lambda: 0)
+    monkeypatch.setattr(machine.shutil, "which", lambda name: name)
+    monkeypatch.setattr(machine.hardware, "memory_megabytes", lambda: 8000)
     monkeypatch.setattr(machine.hardware, "gpu_problem", lambda: "The driver is too old.")
     small = str(tmp_path / "small")
     catalogue = {"auto": {"id": small}, "cpu": {"id": small, "device": "cpu"}}

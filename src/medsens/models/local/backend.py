@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
@@ -26,23 +26,12 @@ from medsens.records import Prompt, Reply
 from medsens.runtime import hardware, hub
 from medsens.seeds import seeded
 
+if TYPE_CHECKING:
+    from medsens.models.local.encoder import EncoderRunner
+    from medsens.models.local.generator import GeneratorRunner
+
 # Raise this when a change here alters what a model is shown, or how its options are scored.
 RENDERING_VERSION = 2
-
-
-class Runner(Protocol):
-    """Answers prompts with one kind of model."""
-
-    batch_size: int
-
-    def prepare(self, prompt: Prompt) -> Any:
-        """The prompt as tokens, refused if it does not fit. This loads no weights."""
-
-    def load(self) -> None:
-        """Load the weights, unless they are loaded."""
-
-    def run(self, jobs: list[Any], batch_size: int, in_order: bool) -> Iterator[Reply]:
-        """Answer prepared prompts: as they come if `in_order`, else in the fastest order."""
 
 
 class TransformersBackend(Backend):
@@ -95,7 +84,7 @@ class TransformersBackend(Backend):
         }
 
     def complete(self, prompts: Sequence[Prompt]) -> Iterator[Reply]:
-        jobs = {}
+        jobs: dict[str, Any] = {}
         explanations: dict[str, str] = {}
         for prompt in prompts:
             try:
@@ -132,7 +121,7 @@ class TransformersBackend(Backend):
             _release_memory()
 
     @cached_property
-    def runner(self) -> Runner:
+    def runner(self) -> "EncoderRunner | GeneratorRunner":
         from medsens.models.local.checkpoint import Checkpoint
         from medsens.models.local.encoder import EncoderRunner
         from medsens.models.local.generator import GeneratorRunner
