@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import median
 
 from medsens.conditions.coverage import word_edit_distance
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.lexicon import load_lexicon
@@ -35,7 +35,7 @@ def main():
     sample = list(read_stems(arguments.file, arguments.last))
     config = Config(models=("a/b",), perturb={"conditions": CONDITIONS}, curves={"models": []})
     tools = Tools(config, lambda: load_lexicon(config.lexicon), sample)
-    accepted = [v for v in select_variants(*propose_all(tools), tools) if v.accepted]
+    accepted = [v for v in make_variants(tools) if v.accepted]
     stems = {question.id: question.question for question in sample}
 
     def show(label, variants):

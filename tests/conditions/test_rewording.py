@@ -17,7 +17,7 @@ from medsens.conditions.coverage import (
     short_stems,
     word_edit_distance,
 )
-from medsens.conditions.select import candidates, judge, level_plan, propose_all, select_variants
+from medsens.conditions.select import candidates, judge, level_plan, make_variants
 from medsens.conditions.tools import Tools
 from medsens.conditions.workers import for_each
 from medsens.config import Config
@@ -51,7 +51,7 @@ def tools_for(lexicon, sample=(), curves=False, **perturb):
 
 def study(lexicon, sample, **settings):
     tools = tools_for(lexicon, sample, **settings)
-    return select_variants(*propose_all(tools), tools)
+    return make_variants(tools)
 
 
 def accepted(lexicon, asked, kind):
@@ -275,15 +275,13 @@ def test_a_stem_in_another_language_gets_a_warning_and_no_english_edit(lexicon, 
 def test_nothing_heavy_loads_where_nothing_is_reworded():
     program = """
 import sys
-from medsens.conditions.select import Question, Tools, propose_all, select_variants
+from medsens.conditions.select import Question, Tools, make_variants
 from medsens.config import Config
 config = Config(models=["a/b"], perturb={"conditions": ["option_order"]}, curves={"models": []})
 options = {"A": "x", "B": "y"}
 sample = [Question(id=str(n), question="Why?", options=options, answer="A") for n in range(20)]
 tools = Tools(config, lambda: 1 / 0, sample)
-made, plans = propose_all(tools, 2)
-assert made and not plans
-assert select_variants(made, plans, tools, 2) == select_variants(propose_all(tools)[0], [], tools)
+assert make_variants(tools, workers=2) == make_variants(tools)
 assert not {"torch", "spacy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -14,9 +14,9 @@ from medsens.files.tables import (
     column_key,
     is_workbook,
     parse_table,
-    read_table,
 )
 from medsens.files.text import read_text
+from medsens.files.workbook import read_sheets
 from medsens.lexicon.concepts import Concept, Term
 from medsens.lexicon.filters import is_inverted, is_offensive, safe_terms
 
@@ -60,7 +60,7 @@ def table_concepts(path: Path) -> Iterator[Concept]:
 
 def _rows(path: Path) -> list[Row]:
     if is_workbook(path):
-        return read_table(path)
+        return next(iter(read_sheets(path).values()), [])
     # Comments are blanked so that their commas do not count, and row numbers stay right.
     text = re.sub(r"(?m)^ *#.*", "", read_text(path)).replace("|", _BAR)
     tabbed = ["\t" in line for line in text.splitlines() if line.strip()]

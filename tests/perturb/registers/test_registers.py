@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from medsens import perturb_questions
 from medsens.conditions import CONDITIONS
 from medsens.conditions.registers import REGISTERS
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.config.load import load_config
 from medsens.lexicon.files import patterns, section
@@ -67,7 +67,7 @@ def test_a_study_asks_them_without_the_lexicon():
     )
     stem = CASE.replace("are clear", "are clear on CXR")
     tools = Tools(config, None, [Question(id="q", question=stem, options={}, answer="")])
-    made = select_variants(propose_all(tools)[0], [], tools)
+    made = make_variants(tools)
     assert {(v.condition, v.checked_by) for v in made if v.selected and v.edits} == {
         (name, "rules") for name in names
     }
