@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def _rows(folder: Path, encoding: str | None) -> Iterator[tuple[str, str, str, s
 
 def _letters(text: str) -> str:
     """Saving in another encoding can change any other character."""
-    return re.sub(r"[^A-Za-z0-9]", "", text)[:200]
+    return re.sub(r"[^A-Za-z0-9]", "", unicodedata.normalize("NFC", text))[:200]
 
 
 def _id(case: Case) -> str:
