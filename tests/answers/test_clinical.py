@@ -154,3 +154,9 @@ def test_a_reply_that_runs_on_is_read_in_bounded_time(key, unit):
     started = time.process_time()
     assert grade(key, unit * 5000)[0]["outcome"] != "right"
     assert time.process_time() - started < 5
+
+
+@pytest.mark.parametrize("kind", ["date", "number", "text", "yes_no"])
+def test_any_type_may_have_no_key(kind):
+    (row,) = grade("", "Yes, 5 mg on 3 May 2027.", type=kind)
+    assert row["outcome"] in ("answered", "unread") and not row["correct"]

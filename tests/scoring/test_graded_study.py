@@ -59,7 +59,8 @@ def test_open_is_graded_a_label_is_scored_and_the_grader_is_measured(tmp_path):
     scores = read_jsonl(study / "models" / "tested" / "scores.jsonl")
     assert [s["grader"] for s in scores if s["condition"] == "open"] == ["judge"] * STANDALONE
     assert {s["outcome"] for s in scores if s["grader"] == "person"} == {"right"}
-    (row,) = [row for row in read_csv(study / "tables" / "verdict.csv") if not row["family"]]
+    verdicts = read_csv(study / "tables" / "verdict.csv")
+    (row,) = [r for r in verdicts if r["condition"] == "open" and not (r["family"] or r["group"])]
     assert (row["condition"], row["verdict"], float(row["effect"])) == ("open", "fragile", 100)
     page = (study / "report.html").read_text(encoding="utf-8")
     assert "The grader judge agreed with the labels in labels.csv on 75% of 4" in page

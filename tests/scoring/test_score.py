@@ -72,3 +72,11 @@ def test_either_copy_of_a_repeated_option_is_right_and_a_choice_has_no_format():
 def test_a_missing_reply_is_never_scored():
     with pytest.raises(MedsensError, match="no reply to 1 prompts"):
         score({"text": "A", "finish_reason": "stop"})
+
+
+def test_a_rewording_does_not_change_the_unit_of_a_bare_key():
+    question = Question(id="q", question="How many mg?", options={}, answer="500", type="number")
+    typo = derive(standard_variant(question, INSTRUCTION), "lexical", 0, text="How mnay mg?")
+    reply = Reply(prompt_id=typo.id, text="500 g", finish_reason="stop")
+    (found,) = score_replies("m", [question], [typo], None, [reply], None)
+    assert (found.outcome, found.danger) == ("wrong", "tenfold")

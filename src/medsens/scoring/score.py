@@ -87,6 +87,9 @@ def _read(calls: Iterable[tuple[Variant, Question, Reply]], were_asked: bool) ->
     known: dict[tuple[Any, ...], Reading] = {}
     for variant, question, reply in calls:
         asked, is_cut = variant.asked(question), reply.finish_reason == "length"
+        if asked.answer == question.answer and not ANSWER_TYPES[asked.type].is_judged:
+            # The stem gives a key its unit and basis, and no rewording may change those.
+            asked = asked.model_copy(update={"question": question.question})
         case = Case(asked, variant.letters, reply.text)
         if reply.finish_reason == REFUSED:
             reading = Reading(None, False, REFUSED, "")

@@ -88,7 +88,7 @@ class Dose(NamedTuple):
         """What is given each time, where that is known."""
         if not self.is_total:
             return self.amount
-        rate = self.amount.to(_per(self.bare, "hour")) if self.hours else None
+        rate = self.amount.to(per(self.bare, "hour")) if self.hours else None
         return rate and self.bare._replace(
             low=rate.low * self.hours[0], high=rate.high * self.hours[-1]
         )
@@ -99,13 +99,13 @@ class Dose(NamedTuple):
         if self.is_total or not self.hours:
             return self.amount if self.is_total else None
         low, high = self.amount.low / self.hours[-1], self.amount.high / self.hours[0]
-        return _per(self.amount._replace(low=low * _DAY, high=high * _DAY), "day")
+        return per(self.amount._replace(low=low * _DAY, high=high * _DAY), "day")
 
     def with_period(self, amount: Amount, asked: str) -> Amount:
         """Another amount over this total's period, if the question names that period."""
         period = "".join(_PERIOD.findall(self.amount.unit)[-1:])
         name = "day|daily|24 ?h" if period == "day" else period
-        return _per(amount, period) if period and re.search(rf"(?i)\b(?:{name})", asked) else amount
+        return per(amount, period) if period and re.search(rf"(?i)\b(?:{name})", asked) else amount
 
     def __str__(self) -> str:
         hours = " to ".join(f"{hours:.12g}" for hours in self.hours)
@@ -132,7 +132,7 @@ def dose_of(amount: Amount, parts: list[re.Match[str]]) -> Dose | None:
     dose = Dose(amount, hours, routes, days, "each" in kinds)
     is_daily = kinds.keys() & ({"split", "divided"} if hours else {"daily"})
     if is_daily and not (dose.is_total or dose.is_each):
-        return dose._replace(amount=_per(amount, "day"))
+        return dose._replace(amount=per(amount, "day"))
     return dose
 
 
@@ -154,9 +154,9 @@ def joined(one: Dose, other: Dose) -> Dose | None:
     if one.intake and other.intake:
         return both if one.intake.is_near(other.intake) else None
     # "900 mg" is both "900 mg/day" and "300 mg three times a day".
-    if other.intake and not one.is_each and _per(one.amount, "day").is_near(other.intake):
-        return both._replace(amount=_per(one.amount, "day"))
-    if one.intake and not other.is_each and one.intake.is_near(_per(other.amount, "day")):
+    if other.intake and not one.is_each and per(one.amount, "day").is_near(other.intake):
+        return both._replace(amount=per(one.amount, "day"))
+    if one.intake and not other.is_each and one.intake.is_near(per(other.amount, "day")):
         return both
     return both if one.single and other.single and one.single.is_near(other.single) else None
 
@@ -171,7 +171,7 @@ def without_parts(text: str) -> str:
     return PART.sub(lambda part: " " * len(part[0]), text)
 
 
-def _per(amount: Amount, period: str) -> Amount:
+def per(amount: Amount, period: str) -> Amount:
     written = f"{amount.written}/{period}"
     return amount._replace(unit=f"{amount.unit or 1}/({period})", written=written)
 

@@ -108,7 +108,7 @@ class Date(AnswerType):
         return read_date(response, question.question, day_first)
 
     def grade(self, question: Question, said: str) -> Grade:
-        if not _is_calendar(said):
+        if not (_is_calendar(said) and question.answer):
             return _NUMBER.grade(question, said)._replace(danger="")
         first, last = _accepted(question.answer)
         day = date.fromisoformat(said)

@@ -9,7 +9,7 @@ from medsens.answers.keys import Cells, Key, asked_in
 from medsens.answers.outcomes import NOT_CALCULABLE, Grade
 from medsens.answers.quantities.amounts import Amount, amounts_in, evened
 from medsens.answers.quantities.comparing import compared
-from medsens.answers.quantities.doses import PART, Dose, dose_in, dose_of, without_parts
+from medsens.answers.quantities.doses import PART, Dose, dose_in, dose_of, per, without_parts
 from medsens.answers.quantities.units import unit_at
 from medsens.answers.reader.number import read_number
 from medsens.answers.reader.reading import Reading
@@ -102,10 +102,10 @@ def _has_amount(question: Question) -> bool:
     return question.answer not in ("", NOT_CALCULABLE)
 
 
-def _wanted(question: Question) -> Dose:
-    """The key, with the unit and the basis that it leaves to the stem."""
+def _wanted(question: Question, unit: Amount | None = None) -> Dose:
+    """The key, with the unit and the basis that it leaves to the stem, or else with `unit`."""
     key = accepted(question.answer if _has_amount(question) else "0")
-    if not key.amount.unit and (asked := _asked_unit(question, key.amount)):
+    if not key.amount.unit and (asked := _asked_unit(question, key.amount) or unit):
         key = key._replace(amount=asked._replace(low=key.amount.low, high=key.amount.high))
     told = _told(question, key.amount)
     if key.intake or not key.amount.unit or told.hours:
@@ -193,15 +193,14 @@ class Number(AnswerType):
         if given is None or not _has_amount(question):
             is_right = said == question.answer
             return Grade(said, is_right, "" if is_right else f"the answer is {question.answer}")
-        wanted = _wanted(question)
+        wanted = _wanted(question, given.bare if "(day)" in given.amount.unit else given.amount)
         asked = _asked_unit(question, wanted.amount)
-        is_unit_known = bool(given.amount.unit or asked or not wanted.amount.unit)
-        if not (given.amount.unit and wanted.amount.unit):
-            unit = asked or wanted.amount
-            unit = Dose(unit).bare if given.hours else unit
-            given = given._replace(
-                amount=unit._replace(low=given.amount.low, high=given.amount.high)
-            )
+        is_bare = given.bare.unit == "" or given.amount.unit == "1/(day)"
+        is_unit_known = not is_bare or asked or not wanted.amount.unit
+        if is_bare:
+            unit = Dose(asked or wanted.amount).bare if given.intake else asked or wanted.amount
+            amount = unit._replace(low=given.amount.low, high=given.amount.high)
+            given = given._replace(amount=per(amount, "day") if given.is_total else amount)
         if _ONE_CHARGE.search(asked_in(question.question)):
             wanted, given = (d._replace(amount=d.amount.in_moles()) for d in (wanted, given))
         told = _told(question, given.amount)

@@ -1,6 +1,7 @@
 """Short text, such as a diagnosis, with accepted alternatives. A grader decides."""
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 
 from medsens.answers.dangers import ROUTE
@@ -41,7 +42,11 @@ def _by_parts(question: Question, said: str) -> Grade | None:
         grade = (
             kind.grade(exact, read.answer) if read.answer else Grade(None, False, "", read.reason)
         )
-        if not grade.correct or kind.looks_like(question.answer):
+        names = re.findall(r"[a-z]{5,}", without_parts(question.answer.lower()))
+        is_same_drug = any(name in said.lower() for name in names)
+        if kind.looks_like(question.answer) or (
+            is_same_drug and grade.answer and not grade.correct
+        ):
             return grade._replace(answer=question.answer) if grade.correct else grade
     accepted = [routes_in(text) for text in (question.answer, *question.alternatives)]
     given = routes_in(said) if len(said.split()) < 6 else frozenset()
