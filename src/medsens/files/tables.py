@@ -20,26 +20,15 @@ _DELIMITERS = "\t,;|"
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 
 
-def read_table(path: str | Path, encoding: str | None = None) -> list[Row]:
-    """The non-empty rows of a delimited file, or of a workbook's first sheet that has any.
-
-    Cells are text as typed, less the spaces around them. Rows may differ in length.
-    """
-    return next(iter(_tables(path, encoding)), [])
-
-
-def _tables(path: str | Path, encoding: str | None) -> list[list[Row]]:
-    if is_workbook(path):
-        return list(read_sheets(path).values())
-    return [parse_table(read_text(path, encoding=encoding), path)]
-
-
 def is_workbook(path: str | Path) -> bool:
     return read_start(path).startswith(b"PK\x03\x04")
 
 
 def parse_table(text: str, path: str | Path, delimiter: str = "") -> list[Row]:
-    """The non-empty rows of text delimited by commas, semicolons, tabs or bars."""
+    """The non-empty rows of text delimited by commas, semicolons, tabs or bars.
+
+    Cells are text as typed, less the spaces around them. Rows may differ in length.
+    """
     if hint := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):  # Excel does not show it
         delimiter, text = hint[1], text[hint.end() :]
     elif not delimiter:
@@ -97,7 +86,11 @@ def read_columns(
     path: str | Path, required: Collection[str], encoding: str | None = None
 ) -> list[tuple[int, dict[str, str]]]:
     """The rows under a table's header, as (row number, {column_key: cell}); "" for a blank."""
-    if not any(tables := _tables(path, encoding)):
+    if is_workbook(path):
+        tables = list(read_sheets(path).values())
+    else:
+        tables = [parse_table(read_text(path, encoding=encoding), path)]
+    if not any(tables):
         raise MedsensError(f"{path} is empty. It needs the columns {', '.join(required)}.")
     headed = (rows[at:] for rows in tables if (at := find_header(rows, required)) is not None)
     if not (rows := next(headed, None)):

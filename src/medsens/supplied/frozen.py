@@ -95,7 +95,7 @@ def letters_by_text(shown: Mapping[str, str], own: Mapping[str, str]) -> dict[st
     if shown == own:
         return dict(zip(own, own, strict=True))
     spare, letters = [*own, *LETTERS[len(own) :]], dict[str, str]()
-    for form, (label, text) in product((str, plain_text), shown.items()):  # "Aa" is not "aa"
+    for form, (label, text) in product((str.strip, plain_text), shown.items()):  # "Aa" is not "aa"
         same = [letter for letter in own if letter in spare and form(own[letter]) == form(text)]
         if same and label not in letters:
             letters[label] = spare.pop(spare.index(label if label in same else same[0]))

@@ -143,7 +143,7 @@ def _condition(source: ReplySource, log: Log | None = None) -> str:
     return (log or read_log(source.file)).task
 
 
-def _traits(question: Question) -> set[object]:
+def _traits(question: Question) -> set[Any]:
     return {plain_text(question.question), frozenset(question.options.values())} - {frozenset()}
 
 
