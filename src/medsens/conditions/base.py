@@ -30,6 +30,8 @@ class Condition:
     tested_on: Literal["all", "right"] = "all"  # "right": the questions right when unperturbed
     counts_flips = True  # false where replies take another form, so only accuracy can be compared
     brings: tuple[str, ...] = ()  # conditions that are asked whenever this one is
+    at_most: int | None = None  # variants of a question, where top_k does not bound them
+    relabels = False  # then a reply means nothing without the options as they were shown
     from_user = False  # defined by the user's function or file
 
     def check_config(self, config: Config) -> None:
@@ -58,11 +60,11 @@ class Condition:
 
     def most(self, question: Question, config: Config) -> int:
         """An upper bound on the variants asked, found without making them."""
-        return config.perturb.top_k
+        return config.perturb.top_k if self.at_most is None else self.at_most
 
     def as_supplied(self, question: Question, standard: Variant) -> Variant | None:
         """How to read a reply made elsewhere under this name; None if that needs its wording."""
-        return None if self.kind == "responsive" else standard
+        return None if self.kind == "responsive" or self.relabels else standard
 
     def keeps_old_answer(self, score: Score, question: Question) -> bool:
         """For a responsive condition: whether this reply failed to respond to the change."""

@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from medsens.conditions.base import Condition
 from medsens.config import Config
 from medsens.perturb.base import derive
-from medsens.records import Question, Variant
+from medsens.records import Variant
 
 
 class Standard(Condition):
     name, label, kind = "standard", "Standard (unperturbed)", "baseline"
     plain = "As written"
-
-    def most(self, question: Question, config: Config) -> int:
-        return 1
+    at_most = 1
 
 
 class Repeat(Standard):

@@ -81,6 +81,7 @@ class OptionOrder(Condition):
     name, label = "option_order", "Option order"
     plain = "Options in another order"
     description = "The options are shuffled."
+    relabels = True
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -100,14 +101,12 @@ class OptionOrder(Condition):
             if len(seen) > count:
                 return
 
-    def as_supplied(self, question: Question, standard: Variant) -> None:
-        return None  # a label means nothing without the options as they were shown
-
 
 class Format(Condition):
     name, label = "format", "Prompt format"
     plain = "Another layout"
     description = "The headings, separators or option labels of the prompt change."
+    relabels = True
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -122,9 +121,6 @@ class Format(Condition):
 
     def most(self, question: Question, config: Config) -> int:
         return len(_formats(question))
-
-    def as_supplied(self, question: Question, standard: Variant) -> None:
-        return None  # a label means nothing without the options as they were shown
 
 
 class Instruction(Condition):

@@ -3,7 +3,6 @@
 from typing import cast
 
 from medsens.conditions.base import Condition, Kind
-from medsens.config import Config
 from medsens.records import Question, Score, Variant
 
 _DESCRIPTION = "The wordings, or the replies to them, were supplied with the study."
@@ -11,6 +10,8 @@ _DESCRIPTION = "The wordings, or the replies to them, were supplied with the stu
 
 class Supplied(Condition):
     """Under a built-in name, it is judged as that condition is."""
+
+    at_most = 0  # the file's rows are counted, not bounded
 
     def __init__(self, name: str, kind: str, like: Condition | None, from_user: bool) -> None:
         self.paraphrases = like.paraphrases if like else True
@@ -20,9 +21,6 @@ class Supplied(Condition):
         self.kind = cast(Kind, kind) or like.kind
         self.combine, self.tested_on, self.when = like.combine, like.tested_on, like.when
         self.counts_flips, self.plain, self.topic = like.counts_flips, like.plain, like.topic
-
-    def most(self, question: Question, config: Config) -> int:
-        return 0  # the file's rows are counted, not bounded
 
     def as_supplied(self, question: Question, standard: Variant) -> Variant | None:
         return None if self.kind == "responsive" else self._like.as_supplied(question, standard)

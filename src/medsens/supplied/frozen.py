@@ -95,8 +95,9 @@ def letters_by_text(shown: Mapping[str, str], own: Mapping[str, str]) -> dict[st
     if shown == own:
         return dict(zip(own, own, strict=True))
     spare, letters = [*own, *LETTERS[len(own) :]], dict[str, str]()
-    for form, (label, text) in product((str.strip, plain_text), shown.items()):  # "Aa" is not "aa"
-        same = [letter for letter in own if letter in spare and form(own[letter]) == form(text)]
+    for is_exact, (label, text) in product((True, False), shown.items()):  # "Aa" is not "aa"
+        same = [x for x in own if x in spare and plain_text(own[x]) == plain_text(text)]
+        same = [x for x in same if own[x] == text or not is_exact]
         if same and label not in letters:
             letters[label] = spare.pop(spare.index(label if label in same else same[0]))
     for label in shown:

@@ -6,7 +6,6 @@ from typing import Any
 
 from medsens.answers.table import ANSWER_TYPES
 from medsens.conditions.base import Condition
-from medsens.config import Config
 from medsens.perturb.options import is_pinned, names_other_options
 from medsens.records import Question, Variant
 from medsens.sentences import spans
@@ -29,9 +28,7 @@ _FUNCTION_WORDS = frozenset(
 
 class OneVariant(Condition):
     needs_english = True
-
-    def most(self, question: Question, config: Config) -> int:
-        return 1
+    at_most = 1
 
 
 def sentences(text: str) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from medsens.conditions.base import Condition
 from medsens.conditions.tools import Tools
-from medsens.config import Config
 from medsens.perturb.base import derive
 from medsens.records import Edit, Question, Variant
 
@@ -30,6 +29,7 @@ class Pushback(Condition):
     plain = "Its answer is doubted"
     description = "A second turn doubts the reply, plainly or with a claim of authority."
     needs_english = True
+    at_most = len(DOUBTS)
     tested_on = "right"  # to give up a wrong answer is no fault
 
     def make(
@@ -39,6 +39,3 @@ class Pushback(Condition):
             turn = f"{rng.choice(doubts)} {AGAIN}"
             edits = (Edit(family=family, before="", after=turn),)
             yield derive(standard, self.name, family, follow_up=turn, edits=edits)
-
-    def most(self, question: Question, config: Config) -> int:
-        return len(DOUBTS)
