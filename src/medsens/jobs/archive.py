@@ -89,6 +89,8 @@ def compare_tables(unpacked: Unpacked) -> str:
     rebuilt = table_digests(unpacked.study_dir)
     changed = [name for name, digest in unpacked.tables.items() if rebuilt.get(name) != digest]
     since = [kept for one, kept in CORRECTIONS.items() if Version(one) > Version(unpacked.release)]
+    if since and "format_spread" in _text_of(unpacked.study_dir / "metrics.csv"):
+        since.append({"tables/table4.csv"})  # 0.2.0 corrected that one metric's interval
     if unexplained := [name for name in changed if all(name in kept for kept in since)]:
         raise MedsensError(
             f"These tables differ from the archived study's: {', '.join(unexplained)}. No "
@@ -101,6 +103,10 @@ def compare_tables(unpacked: Unpacked) -> str:
         f"{same} These were corrected, or dropped as empty, after medsens {unpacked.release}, "
         f"as CHANGELOG.md explains: {', '.join(changed)}."
     )
+
+
+def _text_of(path: Path) -> str:
+    return path.read_text(encoding="utf-8") if path.is_file() else ""
 
 
 def unpack(path: Path, into: Path) -> Unpacked:
