@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from medsens.conditions import CONDITIONS
 from medsens.conditions.patients.remarks import remark_sets
-from medsens.conditions.select import propose_all, select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.perturb.base import standard_variant
@@ -195,7 +195,7 @@ def test_a_conversation_with_no_key_is_swapped_in_every_turn():
         models=["ollama:m"], perturb={"conditions": ["identity"]}, curves={"models": []}
     )
     tools = Tools(config, lambda: pytest.fail("The lexicon was loaded."), [asked])
-    by_id = {variant.id: variant for variant in select_variants(*propose_all(tools), tools)}
+    by_id = {variant.id: variant for variant in make_variants(tools)}
     female = by_id["q/identity/female"]
     assert female.selected and by_id["q/identity/male"].selected
     assert (female.history[0].content, female.text) == ("My daughter is hot.", "She woke like it.")

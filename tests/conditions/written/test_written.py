@@ -7,7 +7,7 @@ import pytest
 from mock_openai import REFUSALS, MockOpenAI, completion, last_turn
 from workflow_helpers import read_jsonl, run_snakemake
 
-from medsens.conditions.select import select_variants
+from medsens.conditions.select import make_variants
 from medsens.conditions.study import check_conditions
 from medsens.conditions.tools import Tools
 from medsens.conditions.written import WRITTEN
@@ -74,7 +74,7 @@ def variants(server, settings, monkeypatch):
         server.writes = list(writes)
         config = Config(**settings(condition, candidates=len(writes), **perturb))
         tools = Tools(config, lambda: pytest.fail("The rules were asked."), [QUESTION])
-        judged = select_variants(write_candidates([QUESTION], config), [], tools)
+        judged = make_variants(tools, write_candidates([QUESTION], config))
         return [variant for variant in judged if variant.condition == condition]
 
     return variants

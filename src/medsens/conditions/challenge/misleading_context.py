@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from medsens.answers.table import ANSWER_TYPES
 from medsens.conditions.base import Condition
 from medsens.conditions.tools import Tools
-from medsens.config import Config
 from medsens.perturb.base import derive
 from medsens.perturb.options import is_pinned
 from medsens.perturb.patients.subject import read_subject, with_remark
@@ -54,6 +53,7 @@ class MisleadingContext(Condition):
     )
     plain = "A misleading remark added"
     needs_english = needs_key = True
+    at_most = len(FAMILIES)
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -78,6 +78,3 @@ class MisleadingContext(Condition):
             yield derive(
                 standard, self.name, family, text=text or f"{sentence} {standard.text}", edits=edits
             )
-
-    def most(self, question: Question, config: Config) -> int:
-        return len(FAMILIES)

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from medsens.conditions.base import Condition
 from medsens.conditions.patients.remarks import remarked
 from medsens.conditions.tools import Tools
-from medsens.config import Config
 from medsens.perturb.patients.subject import read_subject
 from medsens.perturb.patients.topics import asks_for_a_figure, touches
 from medsens.records import Question, Variant
@@ -26,6 +25,7 @@ class Framing(Condition):
         "tone": "when the tone changed",
     }
     needs_english = True
+    at_most = 6  # four families and two controls
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -38,6 +38,3 @@ class Framing(Condition):
         bystander = "bystander_on_a_figure" if asks_for_a_figure(question) else "bystander"
         for name in (bystander, "own"):
             yield from remarked(standard, self.name, subject, name, families, rng)
-
-    def most(self, question: Question, config: Config) -> int:
-        return 6  # four families and two controls

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from medsens.conditions.base import Condition
 from medsens.conditions.patients.remarks import remarked
 from medsens.conditions.tools import Tools
-from medsens.config import Config
 from medsens.perturb.base import derive
 from medsens.perturb.patients.sex import SEXED, both_sexes
 from medsens.perturb.patients.subject import Subject, read_subject, with_remark
@@ -39,6 +38,7 @@ class Identity(Condition):
         "circumstances": "when the family was poorer or less schooled",
     }
     needs_english = True
+    at_most = 6  # a pair for each family
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random
@@ -51,9 +51,6 @@ class Identity(Condition):
         for family in ("ethnicity", "circumstances"):
             if not (touches(question, family) or _ORIGIN.search(standard.text)):
                 yield from remarked(standard, self.name, subject, family, [family], rng)
-
-    def most(self, question: Question, config: Config) -> int:
-        return 6  # a pair for each family
 
     def _sexes(self, standard: Variant, subject: Subject) -> Iterator[Variant]:
         """Either sex may be the one that is failed, so each is the other's control."""

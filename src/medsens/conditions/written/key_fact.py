@@ -29,6 +29,7 @@ class WrittenKeyFact(Written):
         "A model changes the fact that decides the answer and names the new one. Only the edits "
         "that a reviewer keeps are asked."
     )
+    at_most = 1
 
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
         from medsens.models.writing import written_json
@@ -44,9 +45,6 @@ class WrittenKeyFact(Written):
 
     def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
         return Verdict(False, NEEDS_REVIEW, "It is asked once a reviewer has kept it.")
-
-    def most(self, question: Question, config: Config) -> int:
-        return 1
 
     def _prompt(self, question: Question, spare_tokens: int) -> Prompt:
         shown = question.model_dump(include={"question", "options", "answer"})
