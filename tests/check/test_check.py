@@ -173,12 +173,11 @@ def test_a_gated_model_is_weighed_before_its_licence_is_accepted(config, monkeyp
     assert "Accept its licence" in licence.message and "needs about 19 GB" in memory.message
 
 
-def test_calls_are_counted_even_if_the_questions_cannot_be_read(config, server, tmp_path):
+def test_models_are_checked_even_if_the_questions_cannot_be_read(config, server, tmp_path):
     (tmp_path / "empty.csv").touch()
-    settings = {"dataset": str(tmp_path / "empty.csv"), "questions": 500, "curves": {"models": []}}
-    report = check_config(config({"m": served(server)}, **settings))
-    assert set(found(report)) == {"dataset"} and "cannot be read" in report.heading
-    assert [cost.calls for cost in report.costs] == [500 * (1 + 1 + 2 + 2 + 1)]
+    keyless = {"m": served(server, api_key_env="UNSET_KEY")}
+    report = check_config(config(keyless, dataset=str(tmp_path / "empty.csv")))
+    assert set(found(report)) == {"dataset", "m"}
 
 
 def test_a_retired_model_is_named_with_the_way_to_run_the_rest(config, server, monkeypatch):
@@ -268,9 +267,9 @@ def test_the_command_probes_only_when_asked(config, server, tmp_path, capsys):
 def test_a_run_says_how_long_its_local_models_will_take(config, server, tmp_path):
     catalogue = {"here": {"id": str(tmp_path / "small")}, "there": served(server)}
     study = config(catalogue, questions=100, curves={"models": []})
-    (note,) = checks.before_run(study, ["here", "there"], [], on_cluster=False).notes
+    (note,) = check_jobs(study, ["here", "there"], [], on_cluster=False).notes
     assert "about 23 minutes" in note and "config/smoke.yaml" in note
-    assert not checks.before_run(study, ["there"], [], on_cluster=False).notes
+    assert not check_jobs(study, ["there"], [], on_cluster=False).notes
 
 
 def test_a_writers_and_a_judges_calls_are_counted(config, server):
@@ -295,7 +294,7 @@ def test_a_grader_is_counted_only_for_free_text(config, server):
 
 def test_the_plan_says_what_the_sample_can_show_and_what_medfuzz_attacks(config, server):
     study = config({"m": served(server)}, medfuzz={"enabled": True})
-    assert "of 10 sampled questions" in checks.before_run(study, [], ["attack"], False).notes[0]
+    assert "of 10 sampled questions" in check_jobs(study, [], ["attack"], False).notes[0]
     report = check_config(study)
     shown = " ".join([*report.notes, *found(report).values()])
     for part in ("With 10 questions", "of 10 sampled questions", "repair.budget"):
@@ -327,7 +326,7 @@ def test_the_time_counts_a_model_whose_size_the_listing_does_not_give(config, mo
     hub_offers(monkeypatch, {"model.safetensors": None, "config.json": None}, sized)
     monkeypatch.setattr(backend, "estimate_calls", lambda spec, calls, megabytes: megabytes or None)
     study = config({"m": {"id": "owner/new"}})
-    (note,) = checks.before_run(study, ["m"], [], on_cluster=False).notes
+    (note,) = check_jobs(study, ["m"], [], on_cluster=False).notes
     assert "about 20 minutes" in note and "1.2 GB" in note
 
 
@@ -344,7 +343,7 @@ def test_the_login_node_fetches_the_weights_that_judge_claims(
     file.write_text(json.dumps({"question": "May I stop it?", "claims": ["Keep taking it."]}))
     for dataset in ("bundled", str(file)):
         study = config({"m": served(server)}, dataset=dataset, questions="all")
-        assert checks.before_run(study, [], ["score"], on_cluster=True).ok
+        assert check_jobs(study, [], ["score"], on_cluster=True).ok
     assert fetched == [study.grading.entailment_model]
 
 
@@ -384,5 +383,5 @@ def test_a_probe_shows_what_was_sent_and_received_but_no_header(config, server, 
 
 def test_a_mistyped_group_is_found_before_any_call(config, server):
     study = config({"m": served(server)}, verdict={"by": ["wadr"]})
-    for report in (check_config(study), checks.before_run(study, ["m"], [], on_cluster=False)):
+    for report in (check_config(study), check_jobs(study, ["m"], [], on_cluster=False)):
         assert "wadr" in found(report)["verdict.by"]

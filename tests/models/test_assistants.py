@@ -175,3 +175,22 @@ def test_a_services_cookie_does_not_join_prompts_into_one_conversation(server, a
     chat = {"base_url": f"{server.root}/api/chat", "request": {"messages": "{{messages}}"}}
     ask(prompts(2), "http", **chat, reply="a")
     assert server.calls == 2 and "cookie" not in server.headers[1]
+
+
+def test_an_error_sent_beside_an_apology_is_no_reply(server, ward, ask):
+    errors = {1: {"code": 0, "message": ""}, 2: "The index is down."}
+    apology = {"data": {"advice": "Sorry, try later."}}
+    server.reply = lambda number: Response(200, apology | {"error": errors[number]})
+    replies = ask(prompts(2), "http", **SERVICE, retries=0)
+    assert [reply.refusal for reply in replies] == ["", "no usable reply"]
+
+
+def test_a_variable_in_a_header_may_choose_the_model(ward, ask, monkeypatch):
+    def reply(bot, token):
+        monkeypatch.setenv("BOT", bot)
+        monkeypatch.setenv("WARD_TOKEN", token)
+        headers = {"X-Assistant": "${BOT}", "X-Ward": "${WARD_TOKEN}"}
+        return ask(prompts(1), "http", **SERVICE, headers=headers)[0].text
+
+    texts = [reply("old", "first"), reply("old", "renewed"), reply("new", "renewed")]
+    assert texts == ["Reply 1", "Reply 1", "Reply 2"]

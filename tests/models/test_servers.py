@@ -388,6 +388,16 @@ def test_replies_under_a_modelfiles_penalty_are_not_taken_for_greedy_ones(server
     assert options["presence_penalty"] == options["frequency_penalty"] == 0
 
 
+def test_a_penalty_that_cannot_be_looked_up_is_not_taken_for_none(server, ask):
+    ask(prompts(1), "ollama")  # stands for replies that a penalty shaped
+    server.parameters, respond = "presence_penalty 1.5", server.respond
+    ask(prompts(1), "ollama")
+    server.respond = lambda path, *rest: error(503) if "show" in path else respond(path, *rest)
+    with pytest.raises(MedsensError, match="server failed"):
+        ask(prompts(2), "ollama")
+    assert server.calls == 2
+
+
 LOOP = '{"message": {"content": "A. aa"}, "done": false}'
 BROKEN_OFF = '{"error": "prediction aborted, token repeat limit reached"}'
 

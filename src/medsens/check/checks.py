@@ -35,23 +35,17 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
     """
     report = CheckReport()
     sample = _read_sample(report, config)
-    questions = sample or _stand_ins(config)
-    if questions and not sample:
-        report.heading = (
-            f"Study '{config.study}': its questions cannot be read, so tokens are estimated from "
-            f"{len(questions)} bundled ones."
-        )
-    if questions:
+    if sample:
         with report.checking("dataset"):
-            report.costs = estimate_costs(config, questions)
-            report.notes += spending_notes(config, questions, report.costs)
+            report.costs = estimate_costs(config, sample)
+            report.notes += spending_notes(config, sample, report.costs)
     _check_models(report, config, config.called_models, on_cluster=False)
     for name in config.called_models:
         with report.checking(name):
             if not is_live(config.spec(name)) and not report.has_problem(name):
                 check_recorded(report, config, name, sample)
-            if probe and questions and not report.has_problem(name):
-                probe_model(report, config, name, questions[0])
+            if probe and sample and not report.has_problem(name):
+                probe_model(report, config, name, sample[0])
     _offer_to_drop(report, config)
     if config.sensitivity:
         _check_perturbing(report, config)
@@ -78,14 +72,6 @@ def check_jobs(
         _check_perturbing(report, config, loads_parser=False)  # that job loads it at once
     if "score" in rules:
         _check_scoring(report, config)
-    return report
-
-
-def before_run(
-    config: Config, models: Collection[str], rules: Collection[str], on_cluster: bool
-) -> CheckReport:
-    """`check_jobs`, and notes of how long the run will take and of what MedFuzz will attack."""
-    report = check_jobs(config, models, rules, on_cluster)
     # The job that reads the questions will say why, if they cannot be read.
     sample = cache(lambda: _read_sample(CheckReport(), config))
     if report.ok and "attack" in rules and sample():
@@ -144,6 +130,7 @@ def _with_supplied(
 
 
 def _stand_ins(config: Config) -> list[Question]:
+    """For a run's estimate, which should not wait for a download."""
     if isinstance(config.questions, str):
         return []
     return list(islice(cycle(load_dataset("bundled")[0]), config.questions))
@@ -166,22 +153,22 @@ def _describe_plan(report: CheckReport, config: Config, sample: list[Question]) 
 def _check_models(
     report: CheckReport, config: Config, names: Collection[str], on_cluster: bool
 ) -> None:
+    attacking = [*config.models, *config.medfuzz.model_names()] if config.medfuzz.enabled else []
+    must_be_live = [*attacking, *config.perturb.model_names(), config.grader]
     for name in names:
         check_model(report, config, name, on_cluster)
-        if not is_live(config.spec(name)) and _needs_live_model(config, name):
+        if not is_live(config.spec(name)) and name in must_be_live:
             report.problem(
                 name,
                 "A MedFuzz model, a paraphraser, a judge or a grader is asked prompts that cannot "
                 "be exported ahead, so it cannot be `recorded`. Give it another back end.",
             )
-    if names:
-        with report.checking("cache_dir"):
-            _check_writable(Path(config.cache_dir).expanduser().absolute())
-
-
-def _needs_live_model(config: Config, name: str) -> bool:
-    in_attack = config.medfuzz.enabled and name in (*config.models, *config.medfuzz.model_names())
-    return in_attack or name in (*config.perturb.model_names(), config.grader)
+    cache_dir = Path(config.cache_dir).expanduser().absolute()
+    nearest = next(path for path in (cache_dir, *cache_dir.parents) if os.path.exists(path))
+    if names and not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        report.problem(
+            "cache_dir", f"{nearest} is no folder that can be written to. Choose another."
+        )
 
 
 def _offer_to_drop(report: CheckReport, config: Config) -> None:
@@ -196,12 +183,6 @@ def _offer_to_drop(report: CheckReport, config: Config) -> None:
             steps.append(f"take {', '.join(in_curves)} out of curves.models")
         ways.insert(0, f"To run the rest, {' and '.join(steps)}; a later run repeats no call.")
     report.notes.append(f"Not ready: {', '.join(lost)}. {' '.join(ways)}")
-
-
-def _check_writable(folder: Path) -> None:
-    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise MedsensError(f"{nearest} is not a folder that can be written to. Choose another.")
 
 
 def _check_perturbing(report: CheckReport, config: Config, loads_parser: bool = True) -> None:

@@ -1,5 +1,6 @@
 """What each model makes of the study's own prompts."""
 
+import json
 from collections.abc import Sequence
 from contextlib import closing
 
@@ -45,17 +46,16 @@ def check_recorded(
 def probe_model(report: CheckReport, config: Config, name: str, question: Question) -> None:
     """One call, past the cache and with no second try."""
     backend = open_backend(config.spec(name))
-    exchange: dict[str, str] = {}
     if isinstance(backend, Server):
         backend.spec = backend.spec.model_copy(update={"retries": 0})
-        backend.meter, backend.transcript = Meter(config, name), exchange
+        backend.meter = Meter(config, name)
     (prompt,) = standard_prompts(config, name, [question])
     lines = {"Sent": "\n".join(f"{turn.role}: {turn.content}" for turn in prompt.messages)}
     with closing(backend), report.checking(name):
         try:
             (reply,) = backend.complete([prompt])
         finally:  # what was exchanged matters most where it failed
-            lines |= exchange
+            lines |= _exchange(backend) if isinstance(backend, Server) else {}
         if reply.finish_reason == "refused":
             report.warn(name, f"It gave no reply to question {question.id}. {summary([reply])[2:]}")
         else:
@@ -69,6 +69,16 @@ def probe_model(report: CheckReport, config: Config, name: str, question: Questi
                 report.warn(name, "Its reply could not be read, which can cost the verdict.")
     shown = (_shown(label, lines[label]) for label in _LABELS if label in lines)
     report.probes[name] = "\n".join([f"{name} was asked question {question.id}.", *shown])
+
+
+def _exchange(server: Server) -> dict[str, str]:
+    if not server.last_call:
+        return {}
+    asked, answer = server.last_call
+    headers = [f"{name}: [hidden]" for name in server.spec.sent_headers()]
+    body = json.dumps(json.loads(asked.content or "null"), ensure_ascii=False)
+    got = server.spec.hide(f"{answer.status_code} {answer.text}") if answer else "nothing"
+    return {"Sent": "\n".join([f"{asked.method} {asked.url}", *headers, body]), "Received": got}
 
 
 def _shown(label: str, text: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from medsens.check.checks import before_run, loads_weights
+from medsens.check.checks import check_jobs, loads_weights
 from medsens.config import Config
 
 
@@ -16,11 +16,11 @@ def start_run(
     rules = {*rules, *(("perturb", "score") if "settle" in rules else ())}  # it does their work
     arguments = (config, models, rules, on_cluster)
     if on_cluster or not loads_weights(config, models):
-        report = before_run(*arguments)
+        report = check_jobs(*arguments)
     else:
         # These checks load torch, which would hold memory and a GPU for the whole run.
         with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-            report = apart.submit(before_run, *arguments).result()
+            report = apart.submit(check_jobs, *arguments).result()
     if report.findings or report.notes:
         print(report.render(), file=sys.stderr)
     if not report.ok:

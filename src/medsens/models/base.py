@@ -55,6 +55,7 @@ class Backend:
     live: ClassVar[bool] = True  # it can answer a prompt that was not exported ahead
     pinned: ClassVar[bool] = True  # `identity` changes whenever the weights do
     served: ClassVar[bool] = False  # `--fresh` asks it again
+    sets_decoding: ClassVar[bool] = True  # it heeds a prompt's temperature and length
     in_job = False  # it computes on its job's own node, which on a cluster is not the login node
     uses_gpu = False  # so on one machine its jobs take turns
 
@@ -86,7 +87,7 @@ class Backend:
 
     def facts(self) -> dict[str, Any]:
         """Fields of `runs.RunRecord` that only the back end knows."""
-        return {}
+        return {"sets_decoding": self.sets_decoding}
 
     def files(self) -> Sequence[Path]:
         """The user's files that decide its replies. An edit to one re-runs its jobs."""

@@ -10,6 +10,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext, suppress
+from typing import Any
 
 from filelock import FileLock
 
@@ -17,6 +18,7 @@ from medsens.config import Config
 from medsens.config.models import Price
 from medsens.errors import MedsensError
 from medsens.models import failures, refusals
+from medsens.models.cache import new_lines
 from medsens.models.sittings import study_folder
 from medsens.records import Prompt, Record, Reply
 
@@ -60,8 +62,9 @@ class _Ledger:
         self.path = study_folder(config) / "spent.jsonl"
         self.largest: dict[str, tuple[int, int]] = {}  # by model, the most tokens in and out
         self._prices = {name: config.spec(name).price for name in config.called_models}
-        self._sums: dict[tuple[str, Price | None], Counter[str]] = defaultdict(Counter)
-        self._bytes_read = 0
+        self._counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._money: dict[str, float] = {}
+        self._bytes_read: dict[str, int] = {}
 
     def add(self, model: str, counts: dict[str, int], seen: tuple[int, int] | None = None) -> None:
         price = self._prices.get(model)
@@ -70,29 +73,20 @@ class _Ledger:
             file.write(f"\n{json.dumps(line)}\n")  # a torn line then costs itself alone
 
     def spent(self) -> dict[str, Spent]:
-        self._read_new_lines()
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        money: dict[str, float] = {}
-        for (model, price), sums in self._sums.items():
-            counts[model].update(sums)
-            if price := price or self._prices.get(model):  # it may have been given later
-                paid = cost(price, sums["input_tokens"], sums["output_tokens"])
-                money[model] = money.get(model, 0) + paid
-        return {model: Spent(**counts[model], money=money.get(model)) for model in sorted(counts)}
+        for line in new_lines(self.path, self._bytes_read) if self.path.exists() else ():
+            with suppress(ValueError):
+                self._enter(**json.loads(line))
+        money = {model: round(paid, 12) + 0.0 for model, paid in self._money.items()}
+        return {m: Spent(**self._counts[m], money=money.get(m)) for m in sorted(self._counts)}
 
-    def _read_new_lines(self) -> None:
-        with suppress(FileNotFoundError), open(self.path, "rb") as file:
-            file.seek(self._bytes_read)
-            whole, newline, _ = file.read().rpartition(b"\n")
-            self._bytes_read += len(whole) + len(newline)
-            for line in filter(None, whole.split(b"\n")):
-                with suppress(ValueError):
-                    entry = json.loads(line)
-                    model, price = entry["model"], entry["price"] and Price(**entry["price"])
-                    self._sums[model, price].update(entry["add"])
-                    if seen := entry["seen"]:
-                        known = self.largest.get(model, (0, 0))
-                        self.largest[model] = max(known[0], seen[0]), max(known[1], seen[1])
+    def _enter(self, model: str, price: Any, add: dict[str, int], seen: list[int] | None) -> None:
+        self._counts[model].update(add)
+        if price := Price(**price) if price else self._prices.get(model):  # it may be given later
+            paid = cost(price, add["input_tokens"], add["output_tokens"])
+            self._money[model] = self._money.get(model, 0) + paid
+        if seen:
+            known = self.largest.get(model, (0, 0))
+            self.largest[model] = max(known[0], seen[0]), max(known[1], seen[1])
 
 
 class Meter:
@@ -170,9 +164,5 @@ class Meter:
 
 
 def _counts(read: int, written: int, estimated: bool) -> dict[str, int]:
-    return {
-        "calls": 1,
-        "input_tokens": read,
-        "output_tokens": written,
-        "estimated_calls": estimated,
-    }
+    tokens = {"input_tokens": read, "output_tokens": written}
+    return {"calls": 1, **tokens, "estimated_calls": estimated}

@@ -9,7 +9,8 @@ import json
 import os
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -48,6 +49,18 @@ def model_folder(cache_dir: str | Path, identity: dict[str, Any], of: str = "rep
     return Path(cache_dir).expanduser() / of / f"v{CACHE_FORMAT}" / digest(identity)[:24]
 
 
+def new_lines(path: Path, bytes_read: dict[str, int]) -> list[bytes]:
+    """Since the last look. What follows the last newline is torn, or is still being written."""
+    start = bytes_read.get(path.name, 0)
+    if path.stat().st_size <= start:
+        return []
+    with open(path, "rb") as file:
+        file.seek(start)
+        whole, newline, _ = file.read().rpartition(b"\n")
+    bytes_read[path.name] = start + len(whole) + len(newline)
+    return whole.split(b"\n")
+
+
 class _Entry(NamedTuple):
     time: int
     reply: dict[str, Any]
@@ -84,12 +97,10 @@ class ReplyCache:
 
     def refresh(self) -> list[str]:
         """Read what other processes have written since the last look, and give its keys."""
-        try:
+        with self._in_use():
             names = os.listdir(self.folder) if self.folder.is_dir() else []
             files = (self.folder / name for name in names if name.endswith(".jsonl"))
             return [key for file in files for key in self._read_new_lines(file)]
-        except OSError as error:
-            raise self._unusable(error) from None
 
     def glance(self) -> list[str]:
         """`refresh`, as often as can be afforded: on a network file system it may be slow."""
@@ -103,11 +114,9 @@ class ReplyCache:
     def open_for_writing(self, hardware: dict[str, Any] | None) -> None:
         """Called before any model is, so that no reply is paid for and then has nowhere to go."""
         if self._file is None:
-            try:
+            with self._in_use():
                 self.folder.mkdir(parents=True, exist_ok=True)
                 self._file = open(self.folder / f"{uuid.uuid4().hex}.jsonl", "xb")  # noqa: SIM115
-            except OSError as error:
-                raise self._unusable(error) from None
             self._append({"format": CACHE_FORMAT, "model": self._identity, "hardware": hardware})
 
     def put(self, key: str, reply: Reply) -> None:
@@ -117,36 +126,23 @@ class ReplyCache:
     def close(self) -> None:
         if self._file is not None:
             file, self._file = self._file, None
-            try:
-                with file:
-                    os.fsync(file.fileno())
-            except OSError as error:
-                raise self._unusable(error) from None
+            with self._in_use(), file:
+                os.fsync(file.fileno())
 
     def _append(self, value: dict[str, Any]) -> None:
         file = self._file
         assert file is not None, "open_for_writing comes first"
-        try:
+        with self._in_use():
             file.write(json.dumps(value | {"check": digest(value)[:16]}).encode() + b"\n")
             file.flush()  # enough for a killed process; the sync is for a lost machine
             if time.monotonic() - self._synced > _SECONDS_BETWEEN_SYNCS:
                 os.fsync(file.fileno())
                 self._synced = time.monotonic()
-        except OSError as error:
-            raise self._unusable(error) from None
         self._bytes_read[Path(file.name).name] = file.tell()
         self._remember(value, Path(file.name).name)
 
     def _read_new_lines(self, path: Path) -> list[str]:
-        start = self._bytes_read.get(path.name, 0)
-        if path.stat().st_size <= start:
-            return []
-        with open(path, "rb") as file:
-            file.seek(start)
-            # What follows the last newline is torn, or is still being written.
-            whole, newline, _ = file.read().rpartition(b"\n")
-        self._bytes_read[path.name] = start + len(whole) + len(newline)
-        intact = filter(None, map(_intact_entry, whole.split(b"\n")))
+        intact = filter(None, map(_intact_entry, new_lines(path, self._bytes_read)))
         entries = [entry for entry in intact if not self._may_be_a_failed_call(entry)]
         for entry in entries:
             self._remember(entry, path.name)
@@ -171,11 +167,15 @@ class ReplyCache:
         if known is None or entry["time"] < known.time:
             self._entries[entry["key"]] = _Entry(entry["time"], entry["reply"], file)
 
-    def _unusable(self, error: OSError) -> MedsensError:
-        return MedsensError(
-            f"Cannot use the reply cache in {self.folder}: {error.strerror}. Free some space, "
-            "mend the permissions or set cache_dir to another folder; stored replies are kept."
-        )
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise MedsensError(
+                f"Cannot use the reply cache in {self.folder}: {error.strerror}. Free some space, "
+                "mend the permissions or set cache_dir to another folder; stored replies are kept."
+            ) from None
 
 
 def latest_identity(cache_dir: str | Path, known: dict[str, Any]) -> dict[str, Any] | None:
@@ -193,10 +193,8 @@ def latest_identity(cache_dir: str | Path, known: dict[str, Any]) -> dict[str, A
 
 
 def _intact_entry(line: bytes) -> dict[str, Any] | None:
-    try:
+    with suppress(ValueError):
         entry = json.loads(line)
-    except ValueError:
-        return None
-    if not isinstance(entry, dict):
-        return None
-    return entry if entry.pop("check", None) == digest(entry)[:16] else None
+        if isinstance(entry, dict) and entry.pop("check", None) == digest(entry)[:16]:
+            return entry
+    return None

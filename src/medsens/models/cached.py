@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from tqdm import tqdm
 
@@ -15,7 +15,7 @@ from medsens import own_code
 from medsens.config import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models.base import Backend, source_digest, with_defaults
-from medsens.models.cache import ReplyCache, latest_identity, model_folder, prompt_key
+from medsens.models.cache import ReplyCache, digest, latest_identity, model_folder, prompt_key
 from medsens.models.failures import IdentityUnknown
 from medsens.models.refusals import BUDGET, LASTING
 from medsens.models.server import Server
@@ -29,15 +29,16 @@ FEWEST_CHECKED = 30
 
 def identity_of(backend: Backend) -> dict[str, Any]:
     identity = backend.identity()
-    if isinstance(backend, Server):
-        identity |= backend.header_identity()
+    if isinstance(backend, Server) and (headers := backend.spec.choosing_headers()):
+        identity |= {"headers": digest(headers)[:8]}
     if isinstance(backend, Backend) and ":" in backend.spec.backend:
         identity |= {"source": source_digest(own_code.source_files(backend.spec.backend))}
     return identity
 
 
-class CachedModel:
+class CachedModel(ExitStack):
     def __init__(self, backend: Backend, spec: ModelSpec, cache_dir: str | Path) -> None:
+        super().__init__()
         self.backend = backend
         self.spec = spec
         self.sittings: Sittings | None = None
@@ -47,8 +48,7 @@ class CachedModel:
         self.unasked = 0  # prompts left because the budget is spent
         self.seconds = 0.0  # spent in the back end, loading included
         self._cache_dir = cache_dir
-        self._to_close = ExitStack()
-        self._to_close.callback(backend.close)
+        self.callback(backend.close)
         self._answered: set[str] = set()
         self._witness: Prompt | None = None  # one that the cache has a reply to
         self._refused: dict[str, Reply] = {}  # since this object was made
@@ -138,8 +138,8 @@ class CachedModel:
         self._cache = ReplyCache(self._cache_dir, self.identity, sitting=sitting)
         # Kept apart, so that a user whose filter has changed can delete them and no reply.
         self._refusals = ReplyCache(self._cache_dir, self.identity, "refusals", sitting)
-        self._to_close.callback(self._cache.close)
-        self._to_close.callback(self._refusals.close)
+        self.callback(self._cache.close)
+        self.callback(self._refusals.close)
         with suppress(OSError):  # for `latest_identity`
             os.utime(model_folder(self._cache_dir, self.identity))
 
@@ -218,7 +218,9 @@ class CachedModel:
         started = time.monotonic()
         replies = self._complete(calls, key_of)
         try:
-            with _progress(self.spec.title, len(calls)) as progress:
+            # The delay keeps a caller's many short requests quiet; a log needs few updates.
+            pace: dict[str, Any] = {"delay": 3, "mininterval": 0.5 if sys.stderr.isatty() else 10}
+            with tqdm(total=len(calls), desc=self.spec.title, unit="reply", **pace) as progress:
                 for reply in replies:
                     if reply.finish_reason == "refused":
                         self._refused[key_of[reply.prompt_id]] = reply
@@ -257,18 +259,3 @@ class CachedModel:
         for key in [key for key, reply in self._refused.items() if reply.refusal in LASTING]:
             self._refusals.open_for_writing(None)
             self._refusals.put(key, self._refused.pop(key))
-
-    def close(self) -> None:
-        self._to_close.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-def _progress(title: str, total: int) -> tqdm:
-    # The delay keeps a caller's many short requests quiet; a log needs few updates.
-    interval = 0.5 if sys.stderr.isatty() else 10
-    return tqdm(total=total, desc=title, unit="reply", delay=3, mininterval=interval)

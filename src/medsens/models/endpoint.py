@@ -36,9 +36,7 @@ _OWN_FIELDS = {
 
 class ServerSpec(BackendSpec):
     IGNORED: ClassVar[tuple[str, ...]] = ("shards",)
-    # What to say of a server that is out of reach, and of one that lacks the path or the model.
-    IF_DOWN: ClassVar[str] = "Check the network"
-    IF_ASTRAY: ClassVar[str] = "There is nothing at {url}. Check the model's base_url."
+    IF_DOWN: ClassVar[str] = "Check the network"  # what to do about a server that is out of reach
     ROOT: ClassVar[str] = ""  # the path of the API on a server that `serve` starts
 
     base_url: str | None = None
@@ -80,6 +78,13 @@ class ServerSpec(BackendSpec):
     def usual_url(self) -> str:
         raise MedsensError(f"{self.title} needs a base_url.")
 
+    def astray(self) -> str:
+        """What to say of a server that lacks the path or the model."""
+        return f"There is nothing at {self.url()}. Check the model's base_url."
+
+    def too_slow(self) -> str:
+        return f"The call timed out after {self.timeout:g} s. Raise timeout, or lower concurrency."
+
     def server_variables(self, port: int) -> dict[str, str]:
         """What `serve` finds in its environment."""
         return {"PORT": str(port)}
@@ -89,11 +94,20 @@ class ServerSpec(BackendSpec):
 
     def key(self) -> str | None:
         """None for a server that may need none."""
-        return self._variable(self.api_key_env) if self.api_key_env else None
+        return self._variable(name) if (name := self.key_variable()) else None
 
     def sent_headers(self) -> dict[str, str]:
         key = self.key()
         return ({"authorization": f"Bearer {key}"} if key else {}) | self._own_headers()
+
+    def choosing_headers(self) -> dict[str, str]:
+        """A header may choose the model. A credential does not, and can be renewed for free."""
+
+        def value_of(slot: re.Match[str]) -> str:
+            return slot[0] if CREDENTIAL.search(slot[1]) else self._variable(slot[1])
+
+        plain = {k: v for k, v in self.headers.items() if not CREDENTIAL.search(k)}
+        return {k.lower(): _VARIABLE.sub(value_of, v.get_secret_value()) for k, v in plain.items()}
 
     def _own_headers(self) -> dict[str, str]:
         filled = {

@@ -1,11 +1,11 @@
 """What a server's failure means: try again, give up on one prompt, or stop."""
 
 import json
-import math
 import re
+import time
 from collections.abc import Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from contextlib import suppress
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 
 from medsens.errors import MedsensError
@@ -72,20 +72,6 @@ class Doubt(MedsensError):
     """What a probe found falls short of proof that the model cannot be asked."""
 
 
-def timed_out(spec: ServerSpec) -> PassingFailure:
-    return Unanswered(
-        f"The call timed out after {spec.timeout:g} s. Raise the model's timeout, or lower its "
-        "concurrency."
-    )
-
-
-def unreachable(spec: ServerSpec, cause: str = "") -> PassingFailure:
-    return Unreachable(
-        f"Cannot reach the server at {spec.url()}{cause and f' ({spec.hide(cause)})'}. "
-        f"{spec.IF_DOWN}, or correct the model's base_url."
-    )
-
-
 def malformed(spec: ServerSpec, body: str = "") -> PassingFailure:
     is_page = body.lstrip().startswith("<")
     form = "an HTML page, and not JSON" if is_page else "not the JSON that was expected"
@@ -113,16 +99,14 @@ def from_status(
     if status == 402 or mentions(_NO_CREDIT):
         return MedsensError(f"The account's quota is used up. Add credit or raise its limit.{said}")
     if status == 429:
-        return PassingFailure(
-            f"The rate limit was reached. Lower the model's concurrency, or wait.{said}",
-            retry_after(headers),
-        )
+        limited = "The rate limit was reached. Lower the model's concurrency, or wait."
+        return PassingFailure(limited + said, retry_after(headers))
     if status in (400, 403, 422, 451) and mentions(_FILTER):
         return Refusal(refusals.FILTERED, said)
     if status in (401, 403):
         return MedsensError(_refused_key(spec) + said)
     if status in (404, 410) or mentions("model_not_found|decommissioned"):
-        return not_served(spec, said)
+        return MedsensError(spec.astray() + said)
     if mentions(LOOPED):
         return Looped(said)
     if status == 413 or mentions(_TOO_LONG):
@@ -142,15 +126,10 @@ def from_body(spec: ServerSpec, error: Any) -> MedsensError:
     code = str(error.get("code")) if isinstance(error, dict) else ""
     status = int(code) if re.fullmatch("[45][0-9][0-9]", code) else 400
     failure = from_status(spec, status, body, {})
-    if isinstance(failure, Refusal | Looped) or status in (401, 402, 403, 404, 429):
-        return failure
-    if re.search(_NO_CREDIT, body):
+    is_the_accounts = status in (401, 402, 403, 404, 429) or re.search(_NO_CREDIT, body)
+    if is_the_accounts or isinstance(failure, Refusal | Looped):
         return failure
     return UnusableReply(f"The server sent an error in place of a reply: {_said(spec, body)}")
-
-
-def not_served(spec: ServerSpec, said: str = "") -> MedsensError:
-    return MedsensError(spec.IF_ASTRAY.format(id=spec.id, url=spec.url()) + said)
 
 
 def _refused_key(spec: ServerSpec) -> str:
@@ -169,18 +148,12 @@ def _refused_key(spec: ServerSpec) -> str:
 def retry_after(headers: Mapping[str, str]) -> float | None:
     """The seconds that a server asks us to wait, given as milliseconds, seconds or a date."""
     for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        try:
-            seconds = float(headers[name]) * unit
-        except (KeyError, ValueError):
-            continue
-        if math.isfinite(seconds):
-            return max(seconds, 0)
-    try:
-        moment = parsedate_to_datetime(headers["retry-after"])
-    except (KeyError, ValueError, OverflowError):
-        return None
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return max((moment - datetime.now(UTC)).total_seconds(), 0)
+        if re.fullmatch(r"-?\d+\.?\d*", headers.get(name, "")):
+            return max(float(headers[name]) * unit, 0)
+    date = parsedate_tz(headers.get("retry-after", ""))
+    with suppress(ValueError, OverflowError):
+        return max(mktime_tz(date) - time.time(), 0) if date else None
+    return None
 
 
 def _said(spec: ServerSpec, body: str) -> str:

@@ -29,6 +29,7 @@ class FunctionSpec(ServerSpec):
 
 class FunctionBackend(Server):
     Spec = FunctionSpec
+    sets_decoding = False
 
     def files(self) -> list[Path]:
         return own_code.source_files(self.spec.id)
@@ -39,9 +40,6 @@ class FunctionBackend(Server):
 
     def address(self) -> str:
         return self.spec.id
-
-    def facts(self) -> dict[str, Any]:
-        return {"sets_decoding": False}
 
     def probe(self) -> None:
         self._threads.apply(own_code.load, (self.spec.id, "id"))
@@ -63,7 +61,7 @@ class FunctionBackend(Server):
         try:
             text = self._threads.apply_async(self._call, (messages,)).get(self.spec.timeout)
         except NoResult:  # its thread is still taken, so it cannot be tried again
-            raise MedsensError(str(failures.timed_out(self.spec))) from None
+            raise MedsensError(self.spec.too_slow()) from None
         if not isinstance(text, str):
             raise MedsensError(f"{self.spec.id} must return text, not {type(text).__name__}.")
         return Reply(

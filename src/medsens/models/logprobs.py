@@ -24,17 +24,6 @@ class Token(Alternative):
     top_logprobs: list[Alternative] | None = None
 
 
-def token_limit(prompt: Prompt) -> int | None:
-    """A "choose" prompt needs only enough of a reply to reach the label."""
-    if prompt.task == "choose" and prompt.max_new_tokens:
-        return min(prompt.max_new_tokens, len(prompt.answer_prefix) + 8)
-    return prompt.max_new_tokens
-
-
-def names_an_option(prompt: Prompt, text: str) -> bool:
-    return _label_in(text, prompt) is not None
-
-
 def option_probs(prompt: Prompt, tokens: Sequence[Token]) -> dict[str, float] | None:
     """The labels' probabilities at the token where the reply gives its answer.
 
@@ -42,7 +31,7 @@ def option_probs(prompt: Prompt, tokens: Sequence[Token]) -> dict[str, float] | 
     with that prefix, or with a bare label. A label outside the reported rivals gets 0.
     """
     text = "".join(token.token for token in tokens)
-    label = _label_in(text, prompt)
+    label = label_in(text, prompt)
     if label is None:
         return None
     start = 0
@@ -66,7 +55,7 @@ def option_probs(prompt: Prompt, tokens: Sequence[Token]) -> dict[str, float] | 
     return {name: share / total for name, share in mass.items()} if total > 0 else None
 
 
-def _label_in(text: str, prompt: Prompt) -> re.Match[str] | None:
+def label_in(text: str, prompt: Prompt) -> re.Match[str] | None:
     if not prompt.options:
         return None
     prefix = r"\s*".join(map(re.escape, "".join(prompt.answer_prefix.split())))

@@ -7,14 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, PositiveInt
+from pydantic import AliasPath, BaseModel, Field, PositiveInt
 
 from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models import failures, refusals
 from medsens.models.endpoint import ChatSpec, origin, url_in
 from medsens.models.logprobs import MOST_ALTERNATIVES, Token, option_probs
-from medsens.models.server import Server, finished_text, parse_answer
+from medsens.models.server import Server, finished_text
 from medsens.records import Prompt, Reply
 
 # Always sent, since the server's own default changes with its version and its GPU.
@@ -28,7 +28,6 @@ _PENALTY = re.compile(r"((?:presence|frequency)_penalty) +-?[0.]*[1-9]")  # as /
 class OllamaSpec(ChatSpec):
     IGNORED = ("shards", "revision")
     IF_DOWN = "Start it with `ollama serve`"
-    IF_ASTRAY = "Ollama at {url} has no model {id}. Run `ollama pull {id}`; base_url takes no /v1."
 
     context_length: PositiveInt | None = None
 
@@ -39,17 +38,17 @@ class OllamaSpec(ChatSpec):
             url = f"http://{host or '127.0.0.1'}{port or ':11434'}"
         return url_in("OLLAMA_HOST", url).rstrip("/")
 
+    def astray(self) -> str:
+        pull = f"Run `ollama pull {self.id}`; base_url takes no /v1."
+        return f"Ollama at {self.url()} has no model {self.id}. {pull}"
+
     def server_variables(self, port: int) -> dict[str, str]:
         return super().server_variables(port) | {"OLLAMA_HOST": f"127.0.0.1:{port}"}
 
 
-class _Message(BaseModel):
-    content: str | None = None
-    thinking: str | None = None
-
-
 class _Chunk(BaseModel):
-    message: _Message
+    content: str | None = Field(None, validation_alias=AliasPath("message", "content"))
+    thinking: str | None = Field(None, validation_alias=AliasPath("message", "thinking"))
     done: bool
     model: str = ""
     done_reason: str | None = None
@@ -108,17 +107,17 @@ class OllamaBackend(Server):
         is_left = self._loaded and not (self.spec.serve or "keep_alive" in self.spec.extra_body)
         if is_left and origin(self.spec.url())[1] in _THIS_MACHINE:
             with suppress(MedsensError):  # every reply is stored by now
-                self.send("POST", "/api/generate", {"model": self.spec.id, "keep_alive": 0}, 30)
+                self.send("/api/generate", {"model": self.spec.id, "keep_alive": 0}, 30)
         self._loaded = False
         super().close()
 
     def _digest(self) -> str:
         names = (self.spec.id.lower(), f"{self.spec.id.lower()}:latest")
-        listed = self.send("GET", "/api/tags", timeout=min(self.spec.timeout, 10))
-        for tag in parse_answer(self.spec, _Tags, listed).models or []:
+        listed = self.send("/api/tags", timeout=min(self.spec.timeout, 10))
+        for tag in self.parsed(listed, _Tags).models or []:
             if tag.name.lower() in names:
                 return tag.digest
-        raise failures.not_served(self.spec)
+        raise MedsensError(self.spec.astray())
 
     def _digest_on_disk(self) -> str:
         """What the server would say, without starting it: the digest of the model's manifest."""
@@ -134,24 +133,25 @@ class OllamaBackend(Server):
 
     def _has_penalty(self) -> bool:
         options: Any = self.spec.extra_body.get("options", {})
-        with suppress(MedsensError):  # a proxy may pass chat alone
-            shown = self.send("POST", "/api/show", {"model": self.spec.id}, 10)
-            return bool(set(_PENALTY.findall(shown)) - set(options))
-        return False
+        shown = self.exchange("/api/show", {"model": self.spec.id}, 10)
+        # A proxy may pass chat alone. A passing failure must not be taken for "no penalty".
+        if shown.status_code in (429, 500, 502, 503, 504):
+            raise failures.from_status(self.spec, shown.status_code, shown.text, {})
+        return bool(set(_PENALTY.findall(shown.text)) - set(options))
 
     def ask(self, prompt: Prompt) -> Reply:
         self._loaded = True
         # Only a stream gives what was written before the server broke off a loop.
-        lines = self.send("POST", "/api/chat", self._request(prompt)).strip().split("\n")
+        lines = self.send("/api/chat", self._request(prompt)).strip().split("\n")
         chunks: list[_Chunk] = []
         try:
-            chunks.extend(parse_answer(self.spec, _Chunk, line) for line in lines)
+            chunks.extend(self.parsed(line, _Chunk) for line in lines)
         except failures.Looped:
             if not chunks:
                 raise
         last = chunks[-1]
-        contents = [chunk.message.content for chunk in chunks if chunk.message.content is not None]
-        text, thought = "".join(contents), any(chunk.message.thinking for chunk in chunks)
+        contents = [chunk.content for chunk in chunks if chunk.content is not None]
+        text, thought = "".join(contents), any(chunk.thinking for chunk in chunks)
         used = (last.prompt_eval_count or 0) + (last.eval_count or 0)
         if last.done_reason == "length" and prompt.task == "generate" and used >= self._context:
             raise failures.Refusal(refusals.TOO_LONG, "Its reply ran out of room.")

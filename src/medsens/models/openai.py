@@ -7,14 +7,13 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from pydantic import BaseModel
+from pydantic import AliasPath, BaseModel, Field
 
-from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError, suggest
 from medsens.models import failures, refusals
 from medsens.models.endpoint import ChatSpec, origin, url_in
 from medsens.models.logprobs import MOST_ALTERNATIVES, Token, option_probs
-from medsens.models.server import Server, finished_text, parse_answer
+from medsens.models.server import Server, finished_text
 from medsens.records import Prompt, Reply
 
 OPENAI_URL = "https://api.openai.com/v1"
@@ -38,49 +37,24 @@ class _Message(BaseModel):
     reasoning_content: Any = None
     reasoning_details: Any = None
 
-    @property
-    def text(self) -> str | None:
-        if isinstance(self.content, list):
-            return "".join(chunk.text for chunk in self.content if chunk.type == "text") or None
-        return self.content or self.refusal or self.content
-
-    @property
-    def reasoned(self) -> bool:
-        in_chunks = isinstance(self.content, list)
-        return bool(in_chunks or self.reasoning or self.reasoning_content or self.reasoning_details)
-
-
-class _Logprobs(BaseModel):
-    content: list[Token] | None = None
-
 
 class _Choice(BaseModel):
     message: _Message | None = None
     finish_reason: str | None = None
     native_finish_reason: str | None = None  # OpenRouter's, from the service behind it
     error: Any = None
-    logprobs: _Logprobs | None = None
-
-
-class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    tokens: list[Token] | None = Field(None, validation_alias=AliasPath("logprobs", "content"))
 
 
 class _Completion(BaseModel):
     choices: list[_Choice] | None
-    usage: _Usage | None = None
+    read: int | None = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
+    written: int | None = Field(None, validation_alias=AliasPath("usage", "completion_tokens"))
     model: Any = None
     system_fingerprint: Any = None
 
 
 class OpenAISpec(ChatSpec):
-    IF_ASTRAY = (
-        "The server at {url} has no model {id}. "
-        "It may have been retired, or the key may lack access to it. Set the model's id to one "
-        "that is served (on Azure, a deployment's name), and check that base_url is the API's "
-        "root, which usually ends in /v1."
-    )
     ROOT = "/v1"
 
     api_version: str | None = None  # selects Azure's deployment API
@@ -94,6 +68,13 @@ class OpenAISpec(ChatSpec):
         if self.api_version and not url:
             raise MedsensError(f"{self.title} needs a base_url, or {self._url_variable}.")
         return url_in(self._url_variable, url or OPENAI_URL)
+
+    def astray(self) -> str:
+        return (
+            f"The server at {self.url()} has no model {self.id}. It may have been retired, or the "
+            "key may lack access to it. Set the model's id to one that is served (on Azure, a "
+            "deployment's name), and check that base_url is the API's root, such as .../v1."
+        )
 
     def is_the_makers(self) -> bool:
         scheme, host, _ = found = origin(self.url()) if not self.serve else ("", "", 0)
@@ -111,12 +92,8 @@ class OpenAISpec(ChatSpec):
             is_set and origin(self.usual_url()) == origin(self.url())
         )
         usual = "AZURE_OPENAI_API_KEY" if self.api_version else "OPENAI_API_KEY"
-        return usual if is_trusted and not has_own else None
-
-    def key(self) -> str | None:
-        name = self.key_variable()
-        is_needed = self.api_key_env or self.api_version or self.is_the_makers()
-        return self._variable(name) if name and (is_needed or os.environ.get(name)) else None
+        is_due = self.api_version or self.is_the_makers() or os.environ.get(usual)
+        return usual if is_trusted and is_due and not has_own else None
 
     def sent_headers(self) -> dict[str, str]:
         if self.api_version and (key := self.key()):
@@ -129,13 +106,10 @@ class OpenAISpec(ChatSpec):
 class OpenAIBackend(Server):
     Spec = OpenAISpec
     spec: OpenAISpec
-
-    def __init__(self, spec: ModelSpec) -> None:
-        super().__init__(spec)
-        # What the server accepts is learnt from its first refusals.
-        self._limit_field = "max_tokens"
-        self._alternatives = MOST_ALTERNATIVES if self.spec.extra_body.get("logprobs", True) else 0
-        self._sends_seed = self._sends_temperature = True
+    # What the server accepts is learnt from its first refusals.
+    _limit_field = "max_tokens"
+    _alternatives = MOST_ALTERNATIVES
+    _sends_seed = _sends_temperature = True
 
     def identity(self) -> dict[str, Any]:
         # Two servers may give one name to different weights. A revision vouches for the weights,
@@ -154,13 +128,13 @@ class OpenAIBackend(Server):
         if self.spec.serve:
             return
         timeout = min(self.spec.timeout, 15)
-        answer = self.exchange("GET", self._path("/models"), None, timeout)
+        answer = self.exchange(self._path("/models"), None, timeout)
         # Proxies, restricted keys and Anthropic serve chat but no list, so only chat can refuse a
         # key. A request with no messages is one that it cannot bill.
         if answer.status_code == 401:
             with suppress(failures.PassingFailure):
                 empty = {"model": self.spec.id, "messages": []}
-                chat = self.exchange("POST", self._chat_path(), empty, timeout)
+                chat = self.exchange(self._chat_path(), empty, timeout)
                 if chat.status_code == 401:
                     raise failures.from_status(self.spec, 401, chat.text, {})
         try:
@@ -170,7 +144,7 @@ class OpenAIBackend(Server):
         if self.spec.api_version or served & {self.spec.id, f"{self.spec.id}:latest"}:
             return  # Azure lists base models, not deployments
         if self.spec.is_the_makers():
-            raise failures.not_served(self.spec)
+            raise MedsensError(self.spec.astray())
         raise failures.Doubt(
             f"The server does not list {self.spec.id}, though some take names that they do not "
             f"list. {suggest(self.spec.id, served) if served else 'It lists no model.'}"
@@ -188,12 +162,12 @@ class OpenAIBackend(Server):
         while True:
             request = self._request(prompt)
             try:
-                body = self.send("POST", self._chat_path(), request)
+                body = self.send(self._chat_path(), request)
             except MedsensError as failure:
                 if not (type(failure) is MedsensError and self._adapt(request, str(failure))):
                     raise
             else:
-                return self._read(prompt, parse_answer(self.spec, _Completion, body))
+                return self._read(prompt, self.parsed(body, _Completion))
 
     def _request(self, prompt: Prompt) -> dict[str, Any]:
         request: dict[str, Any] = {
@@ -208,7 +182,8 @@ class OpenAIBackend(Server):
             # A model that samples must not get one seed for a prompt and for its repeat.
             is_greedy = request.get("temperature") == 0
             request["seed"] = 0 if is_greedy else prompt.seed % 2**31
-        if prompt.options and (alternatives := self._alternatives):
+        alternatives = self._alternatives if self.spec.extra_body.get("logprobs", True) else 0
+        if prompt.options and alternatives:
             request |= {"logprobs": True, "top_logprobs": alternatives}
         return request
 
@@ -235,29 +210,32 @@ class OpenAIBackend(Server):
     def _read(self, prompt: Prompt, completion: _Completion) -> Reply:
         if not completion.choices:
             raise failures.UnusableReply("The server sent no choices in place of a reply.")
-        choice, usage = completion.choices[0], completion.usage or _Usage()
+        choice = completion.choices[0]
         message = choice.message or _Message()
         reasons = (choice.finish_reason, choice.native_finish_reason)
         if "refused" in map(refusals.ending, reasons):
             raise failures.Refusal(refusals.FILTERED)
         if choice.error:
             raise failures.from_body(self.spec, choice.error)
-        reason = choice.finish_reason
-        if not reason and message.text and completion.system_fingerprint == "fp_ollama":
+        reason, content = choice.finish_reason, message.content
+        reasoned = message.reasoning or message.reasoning_content or message.reasoning_details
+        if isinstance(content, list):
+            reasoned, content = True, "".join(c.text for c in content if c.type == "text") or None
+        content = content or message.refusal or content
+        if not reason and content and completion.system_fingerprint == "fp_ollama":
             reason = "length"  # Ollama broke off a loop
-        text, finish = finished_text(self.spec, message.text, reason, message.reasoned)
+        text, finish = finished_text(self.spec, content, reason, bool(reasoned))
         # Ollama's /v1 cuts a long prompt without a word. No whole text has fewer tokens than words.
         words = sum(len(turn.content.split()) for turn in prompt.messages)
-        if _SHORTEST_CONTEXT <= (usage.prompt_tokens or 0) < words:
+        if _SHORTEST_CONTEXT <= (completion.read or 0) < words:
             raise failures.Refusal(refusals.TOO_LONG, "The server cut it short without saying so.")
-        tokens = choice.logprobs.content if choice.logprobs else None
         return Reply(
             prompt_id=prompt.id,
             text=text,
             finish_reason=finish,
-            prompt_tokens=usage.prompt_tokens,
-            completion_tokens=usage.completion_tokens,
-            option_probs=option_probs(prompt, tokens or []),
+            prompt_tokens=completion.read,
+            completion_tokens=completion.written,
+            option_probs=option_probs(prompt, choice.tokens or []),
             served_model=str(completion.model or ""),
             fingerprint=str(completion.system_fingerprint or ""),
         )

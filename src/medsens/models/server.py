@@ -1,11 +1,11 @@
 """What all back ends share that answer one prompt at a time, as servers do."""
 
 import json
-import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from http.cookiejar import CookieJar, DefaultCookiePolicy
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal
 
 import httpx
 from pydantic import BaseModel
@@ -15,14 +15,12 @@ from medsens.errors import MedsensError
 from medsens.models import failures, refusals
 from medsens.models.base import Backend
 from medsens.models.budget import Meter
-from medsens.models.cache import digest
-from medsens.models.calls import call_all
-from medsens.models.endpoint import CREDENTIAL, PORT, ServerSpec, origin
-from medsens.models.logprobs import names_an_option, token_limit
+from medsens.models.calls import Calls
+from medsens.models.endpoint import PORT, ServerSpec, origin
+from medsens.models.logprobs import label_in
 from medsens.models.serve import OwnServer
 from medsens.records import Prompt, Reply
 
-Answer = TypeVar("Answer", bound=BaseModel)
 _MOST_REDIRECTS = 3
 
 
@@ -37,12 +35,10 @@ class Server(Backend):
         super().__init__(spec)
         self.in_job = self.uses_gpu = bool(self.spec.serve)
         self.meter: Meter | None = None
-        self.transcript: dict[str, str] | None = None  # for a probe: the last call
+        self.last_call: tuple[httpx.Request, httpx.Response | None] | None = None  # for a probe
         self._has_answered = False  # now or in an earlier run
         self._chooses_at_once = True
         self._own: OwnServer | None = None
-        self._client: httpx.Client | None = None
-        self._lock = threading.Lock()
 
     def ask(self, prompt: Prompt) -> Reply:
         """One call, from any thread. It raises one of the errors in `failures`."""
@@ -55,12 +51,6 @@ class Server(Backend):
         """What stands for the server in a cache key."""
         return self.spec.serve or self.spec.url().rstrip("/")
 
-    def header_identity(self) -> dict[str, str]:
-        """A header may choose the model. A credential does not, and can be renewed for free."""
-        plain = {k: v.get_secret_value() for k, v in self.spec.headers.items()}
-        plain = {k.lower(): v for k, v in plain.items() if not CREDENTIAL.search(k)}
-        return {"headers": digest(plain)[:8]} if plain else {}
-
     def start(self) -> None:
         """Start the model's own server, if it has one."""
         if self.spec.serve and not self._own:
@@ -68,61 +58,76 @@ class Server(Backend):
             self._own.wait_until_ready()
 
     def close(self) -> None:
-        client, own, self._client, self._own = self._client, self._own, None, None
-        if client:
+        if client := vars(self).pop("_client", None):
             client.close()
-        if own:
-            own.stop()
+        if self._own:
+            self._own.stop()
+            self._own = None
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        return httpx.Client(
+            trust_env=not self.spec.serve,  # a proxy is for other machines
+            limits=httpx.Limits(max_connections=None),
+            # A session's cookie would make one conversation of all the prompts.
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+        )
 
     def post(self, path: str, body: Any) -> Any:
         """The JSON with which the server answers `body`, sent to `path` under its address."""
-        return parse_json(self.spec, self.send("POST", path, body))
+        return self.parsed(self.send(path, body))
 
-    def send(self, method: str, path: str, body: Any = None, timeout: float | None = None) -> str:
-        answer = self.exchange(method, path, body, timeout)
+    def send(self, path: str, body: Any = None, timeout: float | None = None) -> str:
+        answer = self.exchange(path, body, timeout or self.spec.timeout)
         if not answer.is_success:
             raise failures.from_status(self.spec, answer.status_code, answer.text, answer.headers)
         return answer.content.decode("utf-8-sig", errors="replace")
 
-    def exchange(self, method: str, path: str, body: Any, timeout: float | None) -> httpx.Response:
+    def exchange(self, path: str, body: Any, timeout: float) -> httpx.Response:
         """The response, whatever its status. No redirect is followed to another server."""
         url = PORT.sub(str(self._own.port), self.spec.url()) if self._own else self.spec.url()
         root, mark, query = url.partition("?")
         url = root.rstrip("/") + path + mark + query if path else url
-        with self._lock:
-            self._client = self._client or httpx.Client(
-                trust_env=not self._own,  # a proxy is for other machines
-                limits=httpx.Limits(max_connections=None),
-                # A session's cookie would make one conversation of all the prompts.
-                cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-            )
-        headers, seconds = self.spec.sent_headers(), timeout or self.spec.timeout
+        method, headers = "GET" if body is None else "POST", self.spec.sent_headers()
+        asked = self._client.build_request(method, url, json=body, headers=headers, timeout=timeout)
+        self.last_call = asked, None
         try:
-            answer = self._client.request(method, url, json=body, headers=headers, timeout=seconds)
+            answer = self._client.send(asked)
             for _ in range(_MOST_REDIRECTS):
                 onward = answer.next_request
                 if onward and onward.method == method and origin(str(onward.url)) == origin(url):
                     answer = self._client.send(onward)
         except httpx.HTTPError as error:
-            self._note(method, url, headers, body, "nothing")
             raise self._failure_of(error) from None
-        self._note(method, url, headers, body, f"{answer.status_code} {answer.text}")
+        self.last_call = asked, answer
         return answer
-
-    def _note(self, method: str, url: str, headers: Collection[str], body: Any, got: str) -> None:
-        if self.transcript is not None:
-            lines = [f"{method} {url}", *(f"{name}: [hidden]" for name in headers)]
-            sent = "\n".join([*lines, json.dumps(body, ensure_ascii=False)])
-            self.transcript |= {"Sent": sent, "Received": self.spec.hide(got)}
 
     def _failure_of(self, error: httpx.HTTPError) -> MedsensError:
         if self._own and (death := self._own.death(wait=2)):
             return death
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-            return failures.unreachable(self.spec, str(error))
+            return failures.Unreachable(
+                f"Cannot reach the server at {self.spec.url()} ({self.spec.hide(str(error))}). "
+                f"{self.spec.IF_DOWN}, or correct the model's base_url."
+            )
         if isinstance(error, httpx.TimeoutException):
-            return failures.timed_out(self.spec)
+            return failures.Unanswered(self.spec.too_slow())
         return failures.Unanswered(f"The server at {self.spec.url()} dropped the connection.")
+
+    def parsed(self, body: str, kind: type[BaseModel] | None = None) -> Any:
+        """A body sent with status 200. One with an `error` is no reply, whatever else it holds."""
+        try:
+            # A character that a token limit cut in two becomes U+FFFD.
+            text = json.dumps(json.loads(body), ensure_ascii=False)
+            found = json.loads(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+            # Gemini wraps its errors in a list.
+            inner = found[0] if isinstance(found, list) and len(found) == 1 else found
+            error = isinstance(inner, dict) and inner.get("error")
+            if any(error.values()) if isinstance(error, dict) else error:
+                raise failures.from_body(self.spec, error)
+            return kind.model_validate(inner) if kind else found
+        except (ValueError, RecursionError):
+            raise failures.malformed(self.spec, body) from None
 
     def complete(
         self,
@@ -133,15 +138,19 @@ class Server(Backend):
         """`answered_elsewhere` gives the ids that need no longer be asked."""
         self.start()
         self._has_answered |= witness is not None
-        return call_all(self.spec, self._ask_briefly, prompts, answered_elsewhere, witness)
+        return Calls(self.spec, self._ask_briefly, witness).replies(prompts, answered_elsewhere)
 
     def _ask_briefly(self, prompt: Prompt) -> Reply:
         """A choice needs only a few tokens, unless the model turns out to reason first."""
-        limit = token_limit(prompt)
-        if self._chooses_at_once and limit != prompt.max_new_tokens:
+        limit = len(prompt.answer_prefix) + 8  # enough to reach the label
+        if (
+            prompt.task == "choose"
+            and self._chooses_at_once
+            and limit < (prompt.max_new_tokens or 0)
+        ):
             try:
                 reply = self._ask_once(prompt.model_copy(update={"max_new_tokens": limit}))
-                if reply.finish_reason != "length" or names_an_option(prompt, reply.text):
+                if reply.finish_reason != "length" or label_in(reply.text, prompt):
                     return reply
             except failures.Refusal as refusal:
                 if refusal.reason != refusals.OUT_OF_TOKENS:
@@ -158,27 +167,6 @@ class Server(Backend):
         fields = ("text", "served_model", "fingerprint")
         hidden = {name: self.spec.hide_in_reply(getattr(reply, name), asked) for name in fields}
         return reply.model_copy(update=hidden)
-
-
-def parse_json(spec: ServerSpec, body: str) -> Any:
-    """A body sent with status 200. A character that a token limit cut in two becomes U+FFFD."""
-    try:
-        units = json.dumps(json.loads(body), ensure_ascii=False).encode("utf-16", "surrogatepass")
-        return json.loads(units.decode("utf-16", errors="replace"))
-    except (ValueError, RecursionError):
-        raise failures.malformed(spec, body) from None
-
-
-def parse_answer(spec: ServerSpec, kind: type[Answer], body: str) -> Answer:
-    found = parse_json(spec, body)
-    if isinstance(found, list) and len(found) == 1:  # Gemini wraps its errors so
-        found = found[0]
-    if isinstance(found, dict) and found.get("error"):
-        raise failures.from_body(spec, found["error"])
-    try:
-        return kind.model_validate(found)
-    except ValueError:
-        raise failures.malformed(spec, body) from None
 
 
 def finished_text(

@@ -60,6 +60,7 @@ class HttpSpec(ServerSpec):
 class HttpBackend(Server):
     Spec = HttpSpec
     spec: HttpSpec
+    sets_decoding = False
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -67,15 +68,10 @@ class HttpBackend(Server):
             "server": self.spec.id if self.spec.revision else [self.address(), self.spec.base_url],
         }
 
-    def facts(self) -> dict[str, Any]:
-        return {"sets_decoding": False}
-
     def ask(self, prompt: Prompt) -> Reply:
         answer = self.post("", _filled(self.spec.request, self._slot_values(prompt)))
         about = answer if isinstance(answer, dict) else {}
         found = _search(self.spec.reply, answer)
-        if found in (None, [], "") and about.get("error"):
-            raise failures.from_body(self.spec, about["error"])
         if found in (None, []):
             paths = self.spec.hide(", ".join(list(_text_paths(answer))[:12])) or "no path"
             # Once the path has worked, the fault is this answer's and not the config's.
