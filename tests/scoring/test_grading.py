@@ -170,8 +170,8 @@ def test_own_labels_replace_the_published_agreement(tmp_path):
     rows = ["Gout,gout,1", "Gout,lupus,yes", "Gout,acute gout,wrong", "Gout,flu,0", "Gout,,no"]
     labels.write_text("\n".join(["answer,response,correct", *rows]))
     write_json(tmp_path / "own.json", measure(labels, DefaultGrader()))
-    error, sentence, found, passed = agreement_of("rules", tmp_path / "own.json")
-    assert error == 2 / 5 and "labels.csv" in sentence
+    sentence, found, passed = agreement_of("rules", tmp_path / "own.json")
+    assert "labels.csv on 60% of 5" in sentence
     assert (found, passed) == (1 / 2, 1 / 3)
     assert "1 of the 2" in sentence and "1 of the 3" in sentence
     assert "dermatologist" in agreement_of("rules").sentence

@@ -19,14 +19,11 @@ class Measured(Record):
     unread: int = 0
 
     @property
-    def error(self) -> float:
-        return (self.right - self.found + self.passed) / (self.right + self.wrong)
-
-    @property
     def sentence(self) -> str:
         who = "The rule-based grader" if self.grader == RULES else f"The grader {self.grader}"
+        agreed, total = self.found + self.wrong - self.passed, self.right + self.wrong
         return (
-            f"{who} agreed with {self.people} on {1 - self.error:.0%} of {self.right + self.wrong} "
+            f"{who} agreed with {self.people} on {agreed / total:.0%} of {total} "
             f"{self.judged}: it passed {self.found} of the {self.right} that they passed, and "
             f"{self.passed} of the {self.wrong} that they did not."
         ) + (f" It left {self.unread} more unread." if self.unread else "")
@@ -39,7 +36,6 @@ class Measurements(Record):
 
 
 class Agreement(NamedTuple):
-    error: float  # the share of labels that the grader disagrees with
     sentence: str
     found: float = 1  # the share of right answers that it passes
     passed: float = 0  # and of wrong ones
@@ -64,7 +60,7 @@ PUBLISHED = (
         right=112,
         found=50,
         wrong=181,
-        passed=11,
+        passed=10,
     ),
 )
 
@@ -75,6 +71,5 @@ def agreement_of(grader: str, own: str | Path | None = None) -> Agreement | None
         if found := [one for one in known if one.grader == grader]:
             shares = [(m.found / (m.right or 1), m.passed / (m.wrong or 1)) for m in found]
             worst = min(shares, key=lambda share: share[0] - share[1])
-            sentence = " ".join(m.sentence for m in found)
-            return Agreement(max(m.error for m in found), sentence, *worst)
+            return Agreement(" ".join(m.sentence for m in found), *worst)
     return None
