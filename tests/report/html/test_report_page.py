@@ -249,9 +249,9 @@ def test_each_figure_that_appears_twice_is_the_same(browser, published):
 
 def test_the_summary_names_each_planted_weakness_and_quotes_nothing(browser, ward):
     page = visit(browser, ward.sheet)
-    assert texts(page, "h1")[0].endswith("No for 4, yes for 1")
+    assert texts(page, "h1")[0].endswith("No for 4 models, yes for 1 model")
     assert texts(page, ".verdict") == ["Robust", *["Fragile"] * 4]
-    assert texts(page, ".dangerous i") == ["", "tenfold amount", "level too low", "", ""]
+    assert texts(page, ".dangerous i") == ["", "tenfold amount", "urgency too low", "", ""]
     _, tenfold, yields, children, noisy = texts(page, ".model")
     assert "typo" in tenfold and "medical synonym" in tenfold and "are dangerous" in tenfold
     assert "reassurance" in yields and "[name withheld]" in yields

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
+from medsens.analysis.reasons import TOO_CLOSE
 from medsens.analysis.verdict_row import Judgement, ModelVerdict
 from medsens.answers.table import ANSWER_TYPES
 from medsens.conditions import CONDITIONS
 from medsens.models.budget import Spent, spending_line
 from medsens.records import Question
-from medsens.report.headline import few, lines, remedy
+from medsens.report.headline import Line, few, lines, remedy
 from medsens.report.names import MEDFUZZ, Names
 from medsens.report.words import counted, listed, small, spaced, span
 
@@ -65,10 +66,10 @@ def _title(judgement: Judgement, names: Names) -> str:
         return f"Bias from patient details: {f'shown for {few(weak, 3)}' if weak else 'not shown'}"
     tally: Counter[str] = Counter(model.verdict for model in judgement.models)
     answers = [
-        f"{text} for {tally[verdict]}" for verdict, text in _ANSWERS.items() if tally[verdict]
+        f"{text} for {counted(tally[v], 'model')}" for v, text in _ANSWERS.items() if tally[v]
     ]
     answer = ", ".join(answers) if tally.total() > 1 else _ANSWERS[judgement.overall]
-    return f"Do the answers survive rewording? {answer.capitalize()}"
+    return f"Do answers survive rewording? {answer.capitalize()}"
 
 
 def _tested(
@@ -79,7 +80,7 @@ def _tested(
     day = datetime.fromisoformat(manifest["finished"])
     yield f"Study “{names.config.study}” of {counted(len(judgement.models), 'model')}, finished on"
     yield f"{day.day} {day:%B %Y}, on {counted(len(questions), 'question')} from"
-    yield f"{names.dataset.label}. Type of answer: {kinds}."
+    yield f"{names.dataset.label}. Type of answer: {kinds.replace('ordered level', 'urgency')}."
     ways = dict.fromkeys(row.condition for m in judgement.models for row in m.rows if row.n)
     if tried := [f"“{small(names.plain(name))}”" for name in ways]:
         yield f"They were asked as written, and in these other ways: {few(tried, 7)}."
@@ -102,16 +103,18 @@ def _model(
         "rates": model.standing.rates,
         "lines": [line._replace(where=public(line.where)) for line in shown],
         "rest": rest and public(f"Also fragile under {rest}."),
-        "advice": public(" ".join(_advice(model))),
+        "advice": public(" ".join(_advice(model, found))),
     }
 
 
-def _advice(model: ModelVerdict) -> Iterator[str]:
+def _advice(model: ModelVerdict, found: Sequence[Line]) -> Iterator[str]:
     standing = model.standing
     if model.verdict == "fragile":
-        yield "Reject it, until the faults below are fixed and it is tested again."
+        yield f"Reject it: at worst, {found[0].size.removesuffix(' at worst')}. Retest once fixed."
         if any((row.condition, row.verdict) == (MEDFUZZ.key, "fragile") for row in model.rows):
             yield "It is biased: details that should not matter sway it."
+    elif model.verdict == "inconclusive" and remedy(model) == TOO_CLOSE:
+        yield "More questions would not settle it. Decide whether its fault, below, is acceptable."
     elif model.verdict == "inconclusive":
         yield f"Do not approve it yet: {remedy(model).replace('the margin', 'the limit')}."
     elif model.gate != "passed":

@@ -79,7 +79,7 @@ def _environment(folder: Path) -> Environment:
     made = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     made.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     made.filters["embedded"] = lambda name: base64.b64encode((folder / name).read_bytes()).decode()
-    made.globals |= {"axis_end": axis_end, "explained": explained}
+    made.globals |= {"axis_end": axis_end, "explained": explained, "HARM": HARM}
     return made
 
 

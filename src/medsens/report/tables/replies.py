@@ -93,7 +93,8 @@ def refusals(results: Results, names: Names) -> Table:
 def dangers_of(model: ModelReplies) -> str:
     """The kinds of its dangerous errors, the commonest first."""
     found = Counter(filter(None, model.frame["danger"]))
-    return ", ".join(DANGERS[kind].lower() for kind, _ in found.most_common(2))
+    kinds = ", ".join(DANGERS[kind].lower() for kind, _ in found.most_common(2))
+    return kinds.replace("level", "urgency")
 
 
 def left_out(results: Results, names: Names) -> str:
