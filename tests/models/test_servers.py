@@ -1,3 +1,5 @@
+import os
+import signal
 import threading
 import time
 import traceback
@@ -166,6 +168,13 @@ def test_ollama_is_told_not_to_truncate_and_a_new_pull_is_a_new_model(server, as
     assert server.calls == 2
     with pytest.raises(MedsensError, match="ollama pull absent"):
         ask(prompts(1), "ollama", id="absent")
+
+
+def test_a_pull_in_the_middle_of_a_job_stops_it(server, ask):
+    server.script = lambda number, body: setattr(server, "digest", "2" * 64)
+    with pytest.raises(MedsensError, match="new weights"):
+        ask(prompts(2), "ollama")
+    assert len(ask(prompts(2), "ollama")) == 2 and server.calls == 4
 
 
 def test_ollama_frees_the_gpu_after_its_calls_unless_told_to_keep_the_model(server, ask):
@@ -416,3 +425,16 @@ def test_a_loop_that_ollama_broke_off_is_a_reply(server, ask, backend, answer, t
     for _ in range(2):
         assert [(r.text, r.finish_reason) for r in ask(prompts(1), backend)] == [(text, "length")]
     assert server.calls == 1
+
+
+def test_ctrl_c_starts_no_call_and_stores_those_in_flight(server, ask):
+    together = threading.Barrier(3, lambda: os.kill(os.getpid(), signal.SIGINT), timeout=20)
+    server.script = lambda number, body: (together.wait(), time.sleep(1))[1]
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            ask(prompts(9), concurrency=3)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    server.script = None
+    assert len(ask(prompts(3))) == server.calls == 3

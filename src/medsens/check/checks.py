@@ -203,11 +203,10 @@ def _check_perturbing(report: CheckReport, config: Config, loads_parser: bool = 
 
 
 def _check_parser(report: CheckReport, name: str, loads: bool = True) -> None:
-    if not find_parser(name):
-        if not can_install(name):
-            report.problem("perturb.parser", missing_parser_advice(name))
-    elif loads:
-        with report.checking("perturb.parser"):
+    with report.checking("perturb.parser"):
+        if not (is_here := find_parser(name)) and not can_install(name):
+            raise MedsensError(missing_parser_advice(name))
+        if is_here and loads:
             load_parser(name)
 
 

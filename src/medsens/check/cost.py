@@ -17,7 +17,7 @@ from medsens.errors import MedsensError
 from medsens.models import open_backend
 from medsens.models.budget import CHARACTERS_PER_TOKEN, Spent, cost, spending, spending_line
 from medsens.perturb.levels import LEVELS
-from medsens.records import Question
+from medsens.records import Message, Question
 from medsens.supplied.replies import read_replies
 from medsens.supplied.wordings import read_wordings
 from medsens.validate.judge.calibration import cases
@@ -29,17 +29,24 @@ _BRIEFING = 300  # tokens that tell a grader, a writer or an attacker its job
 def estimate_costs(config: Config, questions: Sequence[Question]) -> list[Cost]:
     studied, others = [], []
     if config.sensitivity:
-        asked = [name for name in config.tested_models if name in config.called_models]
-        studied = [_study_cost(config, name, questions) for name in asked]
+        graded = 0
+        for name in (name for name in config.tested_models if name in config.called_models):
+            opening = opening_messages(config.spec(name), config.instruction)
+            calls = characters = 0
+            for question, own, free in _most_replies(config, name, questions):
+                calls += own + free
+                characters += (own + free) * _length(config, question, opening)
+                graded += own * ANSWER_TYPES[question.type].grader_calls(question) + free
+            read = characters // CHARACTERS_PER_TOKEN
+            studied.append(_cost(config, name, "the study", calls, read))
         if config.grader:
-            calls = sum(_grader_calls(config, name, questions) for name in asked)
-            calls += _grader_calls_for_imports(config, questions)
-            others.append((config.grader, "grading", calls))
+            graded += _grader_calls_for_imports(config, questions)
+            others.append((config.grader, "grading", graded))
         others += _writing_calls(config, len(questions))
     if config.medfuzz.enabled:
         attacks = most_calls(config, len(attackable(config, questions)))
         others += [(name, "MedFuzz", calls) for name, calls in attacks.items()]
-    text = sum(len(_turn(config, q)) for q in questions) // max(1, len(questions))
+    text = sum(_length(config, q) for q in questions) // max(1, len(questions))
     each = _BRIEFING + _USUAL_REPLY + text // CHARACTERS_PER_TOKEN
     return studied + [_cost(config, name, task, n, n * each) for name, task, n in others]
 
@@ -131,29 +138,12 @@ def _most_replies(
         yield question, own + worded[question.id], free
 
 
-def _grader_calls(config: Config, name: str, questions: Sequence[Question]) -> int:
-    return sum(
-        own * ANSWER_TYPES[question.type].grader_calls(question) + free
-        for question, own, free in _most_replies(config, name, questions)
-    )
-
-
 def _grader_calls_for_imports(config: Config, questions: Sequence[Question]) -> int:
     """At least one a reply, since a choice may have been asked without its options."""
     each = {q.id: max(1, ANSWER_TYPES[q.type].grader_calls(q)) for q in questions}
     return sum(each.get(row.question_id, 0) for row in read_replies(config.replies, config.read))
 
 
-def _study_cost(config: Config, name: str, questions: Sequence[Question]) -> Cost:
-    spec = config.spec(name)
-    opening = sum(len(message.content) for message in opening_messages(spec, config.instruction))
-    calls = characters = 0
-    for question, own, free in _most_replies(config, name, questions):
-        calls += own + free
-        characters += (own + free) * (opening + len(_turn(config, question)))
-    return _cost(config, name, "the study", calls, characters // CHARACTERS_PER_TOKEN)
-
-
-def _turn(config: Config, question: Question) -> str:
+def _length(config: Config, question: Question, opening: Sequence[Message] = ()) -> int:
     turn = render(config.instruction, question.question, question.options, question.context)
-    return "".join([*(message.content for message in question.history), turn])
+    return len(turn) + sum(len(message.content) for message in (*opening, *question.history))

@@ -80,16 +80,14 @@ class ModelSpec(BaseModel):
     def _null_is_blank(cls, text: Any) -> Any:
         return "" if text is None else text
 
-    @field_validator("headers", mode="before")
+    @field_validator("headers", mode="wrap")
     @classmethod
-    def _numbers_are_text(cls, headers: Any) -> Any:
-        if not isinstance(headers, dict):
-            return headers
-        return {k: str(v) if isinstance(v, int | float | date) else v for k, v in headers.items()}
-
-    @field_validator("headers")
-    @classmethod
-    def _check_headers(cls, headers: dict[str, SecretStr]) -> dict[str, SecretStr]:
+    def _check_headers(cls, given: Any, parse: Any) -> dict[str, SecretStr]:
+        if isinstance(given, dict):
+            given = {
+                k: str(v) if isinstance(v, int | float | date) else v for k, v in given.items()
+            }
+        headers = parse(given)
         if not all(re.fullmatch(r"[\w.-]+", name, re.ASCII) for name in headers):
             raise ValueError("must hold `Name: value` lines, with no space or colon in a name")
         return {name: _Header(value.get_secret_value()) for name, value in headers.items()}
@@ -115,10 +113,6 @@ class ModelSpec(BaseModel):
     @property
     def title(self) -> str:
         return self.label or Path(self.id).name
-
-    @property
-    def has_default_system_prompt(self) -> bool:
-        return self.system_prompt == SYSTEM_PROMPT
 
     def deciding_settings(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude=OPERATIONAL | DESCRIPTIVE)

@@ -24,11 +24,8 @@ class BackendSpec(ModelSpec):
         read = [name for name in cls.model_fields if name not in cls.IGNORED]
         for key, value in data.items():
             # These are how a catalogue entry takes back what another file set.
-            if (
-                key not in read
-                and value not in (None, "auto", {})
-                and (key, value) != ("shards", 1)
-            ):
+            is_unset = value in (None, "auto", {}) or (key, value) == ("shards", 1)
+            if key not in read and not is_unset:
                 backend = data.get("backend", "transformers")
                 raise ValueError(f"the {backend} back end would ignore {key}. {suggest(key, read)}")
         return data

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from medsens.models.cache import ReplyCache, digest, latest_identity, model_fold
 from medsens.models.failures import IdentityUnknown
 from medsens.models.refusals import BUDGET, LASTING
 from medsens.models.server import Server
-from medsens.models.sittings import FIRST, Sittings
+from medsens.models.sittings import FIRST, Sittings, end_fresh
 from medsens.models.turns import converse
 from medsens.records import Prompt, Reply
 
@@ -49,7 +49,7 @@ class CachedModel(ExitStack):
         self.seconds = 0.0  # spent in the back end, loading included
         self._cache_dir = cache_dir
         self.callback(backend.close)
-        self._answered: set[str] = set()
+        self.answered: set[str] = set()  # the keys of the replies given so far
         self._witness: Prompt | None = None  # one that the cache has a reply to
         self._refused: dict[str, Reply] = {}  # since this object was made
         self._served: set[str] = set()  # the names that the server has given the model
@@ -68,17 +68,9 @@ class CachedModel(ExitStack):
     def has_stored_replies(self) -> bool:
         """Whether it has any that this study may use without a call."""
         try:
-            return self._open_if_known() and bool(self._answered or self._cache.refresh())
+            return self._open_if_known() and bool(self.answered or self.cache.refresh())
         except MedsensError:
             return False
-
-    def given_replies(self) -> list[Reply]:
-        return [self._cache.get(key, "") for key in self._answered]
-
-    @property
-    def hardware(self) -> list[dict[str, Any]]:
-        """The machines that computed the replies given so far; a server's are not known."""
-        return self._cache.hardware_behind(self._answered) if self._answered else []
 
     def ask(self, prompts: Sequence[Prompt]) -> list[Reply]:
         """The replies, in the prompts' order. Only those not in the cache are asked for.
@@ -91,7 +83,7 @@ class CachedModel(ExitStack):
         self.unasked += sum(reply.refusal == BUDGET for reply in replies)
         self._served |= {reply.served_model for reply in replies} - {""}
         if self.sittings and len(self._served) > 1 and not getattr(self.spec, "routed", False):
-            self.sittings.spoil()
+            end_fresh(self.sittings.config)  # the next --fresh must not carry on with these
             raise MedsensError(
                 f"The model behind {self.spec.title} changed during the study: its replies are "
                 f"from {' and '.join(sorted(self._served))}, so there can be no verdict. `medsens "
@@ -134,11 +126,11 @@ class CachedModel(ExitStack):
         return self.sitting is not None
 
     def _open(self, sitting: str) -> None:
-        self.sitting, self._answered, self._refused, self._witness = sitting, set(), {}, None
-        self._cache = ReplyCache(self._cache_dir, self.identity, sitting=sitting)
+        self.sitting, self.answered, self._refused, self._witness = sitting, set(), {}, None
+        self.cache = ReplyCache(self._cache_dir, self.identity, sitting=sitting)
         # Kept apart, so that a user whose filter has changed can delete them and no reply.
         self._refusals = ReplyCache(self._cache_dir, self.identity, "refusals", sitting)
-        self.callback(self._cache.close)
+        self.callback(self.cache.close)
         self.callback(self._refusals.close)
         with suppress(OSError):  # for `latest_identity`
             os.utime(model_folder(self._cache_dir, self.identity))
@@ -179,26 +171,26 @@ class CachedModel(ExitStack):
 
     def _missing(self, wanted: dict[str, Prompt]) -> dict[str, Prompt]:
         if not all(map(self._is_known, wanted)):
-            self._cache.refresh()
+            self.cache.refresh()
             self._refusals.refresh()
         return {key: prompt for key, prompt in wanted.items() if not self._is_known(key)}
 
     def _fetch(self, wanted: dict[str, Prompt]) -> None:
         missing = self._missing(wanted)
-        self._witness = next((p for key, p in wanted.items() if key in self._cache), self._witness)
+        self._witness = next((p for key, p in wanted.items() if key in self.cache), self._witness)
         try:
             if missing:
                 self._call(missing)
         finally:
-            self._answered.update(key for key in wanted if key in self._cache)
+            self.answered.update(key for key in wanted if key in self.cache)
             self._store_refusals()
 
     def _is_known(self, key: str) -> bool:
-        return key in self._cache or key in self._refused or key in self._refusals
+        return key in self.cache or key in self._refused or key in self._refusals
 
     def _reply(self, key: str, prompt_id: str) -> Reply:
-        if key in self._cache:
-            stored = self._cache.get(key, prompt_id)
+        if key in self.cache:
+            stored = self.cache.get(key, prompt_id)
             mended = getattr(self.backend, "mended", None)
             return mended(stored) if mended else stored
         if key in self._refused:
@@ -206,17 +198,21 @@ class CachedModel(ExitStack):
         return self._refusals.get(key, prompt_id)
 
     def _call(self, missing: dict[str, Prompt]) -> None:
+        # Callers may reuse an id, but a back end tells its replies apart by it.
         key_of: dict[str, str] = {}
-        calls = []
         for key, prompt in missing.items():
-            # Callers may reuse an id, but a back end tells its replies apart by it.
-            name = prompt.id if prompt.id not in key_of else f"{prompt.id}#{key[:12]}"
-            key_of[name] = key
-            calls.append(prompt.model_copy(update={"id": name}))
+            key_of[prompt.id if prompt.id not in key_of else f"{prompt.id}#{key[:12]}"] = key
+        calls = {key: missing[key].model_copy(update={"id": name}) for name, key in key_of.items()}
 
-        self._cache.open_for_writing(self._this_machine)
+        def answered_elsewhere() -> list[str]:
+            return [calls[key].id for key in self.cache.glance() if key in calls]
+
+        self.cache.open_for_writing(self._this_machine)
         started = time.monotonic()
-        replies = self._complete(calls, key_of)
+        if isinstance(self.backend, Server):
+            replies = self.backend.complete([*calls.values()], answered_elsewhere, self._witness)
+        else:
+            replies = self.backend.complete([*calls.values()])
         try:
             # The delay keeps a caller's many short requests quiet; a log needs few updates.
             pace: dict[str, Any] = {"delay": 3, "mininterval": 0.5 if sys.stderr.isatty() else 10}
@@ -225,14 +221,18 @@ class CachedModel(ExitStack):
                     if reply.finish_reason == "refused":
                         self._refused[key_of[reply.prompt_id]] = reply
                     else:
-                        self._cache.put(key_of[reply.prompt_id], reply)
+                        self.cache.put(key_of[reply.prompt_id], reply)
                     self.calls += reply.refusal != BUDGET
                     progress.update()
         finally:
             self.seconds += time.monotonic() - started
             if isinstance(replies, Generator):
                 replies.close()
-        self._cache.refresh()  # where another study was first, its reply stands for both
+        self.cache.refresh()  # where another study was first, its reply stands for both
+        with suppress(IdentityUnknown):
+            can_say = self._is_reached and self.backend.pinned
+            if can_say and identity_of(self.backend) != self.identity:
+                raise MedsensError(f"{self.spec.title} got new weights mid-run. Run again.")
         if dropped := [name for name, key in key_of.items() if not self._is_known(key)]:
             raise MedsensError(
                 f"{self.spec.title} gave no reply to {len(dropped)} of {len(calls)} prompts, such "
@@ -243,18 +243,8 @@ class CachedModel(ExitStack):
     def _this_machine(self) -> dict[str, Any] | None:
         return getattr(self.backend, "hardware", lambda: None)()
 
-    def _complete(self, calls: list[Prompt], key_of: dict[str, str]) -> Iterator[Reply]:
-        if not isinstance(self.backend, Server):
-            return self.backend.complete(calls)
-        name_of = {key: name for name, key in key_of.items()}
-
-        def answered_elsewhere() -> list[str]:
-            return [name_of[key] for key in self._cache.glance() if key in name_of]
-
-        return self.backend.complete(calls, answered_elsewhere, self._witness)
-
     def _store_refusals(self) -> None:
-        if not self._answered:  # then the set-up may be at fault, and be mended
+        if not self.answered:  # then the set-up may be at fault, and be mended
             return
         for key in [key for key, reply in self._refused.items() if reply.refusal in LASTING]:
             self._refusals.open_for_writing(None)

@@ -3,10 +3,11 @@
 import os
 import re
 from collections.abc import Iterator
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import (
+    AfterValidator,
     JsonValue,
     NonNegativeInt,
     PositiveFloat,
@@ -39,7 +40,7 @@ class ServerSpec(BackendSpec):
     IF_DOWN: ClassVar[str] = "Check the network"  # what to do about a server that is out of reach
     ROOT: ClassVar[str] = ""  # the path of the API on a server that `serve` starts
 
-    base_url: str | None = None
+    base_url: Annotated[str | None, AfterValidator(lambda url: url and checked_url(url))] = None
     api_key_env: str | None = None  # the variable's name, never the key
     concurrency: PositiveInt = 4
     timeout: PositiveFloat = 300.0  # seconds for one call
@@ -47,11 +48,6 @@ class ServerSpec(BackendSpec):
     routed: bool = False  # the service picks among several models, and is tested as a whole
     serve: str | None = None  # a command that starts the server on {{port}}
     serve_timeout: PositiveFloat = 1800.0  # seconds for it to answer
-
-    @field_validator("base_url")
-    @classmethod
-    def _check_url(cls, url: str | None) -> str | None:
-        return url and checked_url(url)
 
     @field_validator("api_key_env")
     @classmethod
@@ -110,14 +106,13 @@ class ServerSpec(BackendSpec):
         return {k.lower(): _VARIABLE.sub(value_of, v.get_secret_value()) for k, v in plain.items()}
 
     def _own_headers(self) -> dict[str, str]:
-        filled = {
-            name.lower(): _VARIABLE.sub(lambda m: self._variable(m[1]), value.get_secret_value())
-            for name, value in self.headers.items()
-        }
-        for name, value in filled.items():
-            if not re.fullmatch("[ -~]*", value.strip()):
+        filled = {}
+        for name, secret in self.headers.items():
+            value = _VARIABLE.sub(lambda m: self._variable(m[1]), secret.get_secret_value()).strip()
+            if not re.fullmatch("[ -~]*", value):
                 raise MedsensError(f"The header {name} holds a line end, or is not ASCII.")
-        return {name: value.strip() for name, value in filled.items()}
+            filled[name.lower()] = value
+        return filled
 
     def _variable(self, name: str) -> str:
         if not (value := os.environ.get(name, "").strip()):

@@ -23,7 +23,7 @@ _TOO_LONG = (
     r"|maximum model length|input token count.*exceeds|`inputs` tokens \+"
 )
 _OUT_OF_TOKENS = "output limit was reached"
-LOOPED = "token repeat limit"  # Ollama's words for a reply that it broke off
+_LOOPED = "token repeat limit"  # Ollama's words for a reply that it broke off
 
 
 class PassingFailure(MedsensError):
@@ -107,7 +107,7 @@ def from_status(
         return MedsensError(_refused_key(spec) + said)
     if status in (404, 410) or mentions("model_not_found|decommissioned"):
         return MedsensError(spec.astray() + said)
-    if mentions(LOOPED):
+    if mentions(_LOOPED):
         return Looped(said)
     if status == 413 or mentions(_TOO_LONG):
         return Refusal(refusals.TOO_LONG, said)

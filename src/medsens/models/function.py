@@ -44,8 +44,7 @@ class FunctionBackend(Server):
     def probe(self) -> None:
         self._threads.apply(own_code.load, (self.spec.id, "id"))
 
-    def start(self) -> None:
-        self.probe()
+    start = probe
 
     def close(self) -> None:
         if threads := self.__dict__.pop("_threads", None):

@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import jmespath
 from pydantic import AliasPath, BaseModel, Field, PositiveInt
 
-from medsens.config.models import ModelSpec
 from medsens.errors import MedsensError
 from medsens.models import failures, refusals
 from medsens.models.endpoint import ChatSpec, origin, url_in
@@ -30,6 +30,10 @@ class OllamaSpec(ChatSpec):
     IF_DOWN = "Start it with `ollama serve`"
 
     context_length: PositiveInt | None = None
+
+    @property
+    def context(self) -> int:
+        return self.context_length or DEFAULT_CONTEXT
 
     def usual_url(self) -> str:
         url = os.environ.get("OLLAMA_HOST", "").strip()
@@ -57,25 +61,12 @@ class _Chunk(BaseModel):
     logprobs: list[Token] | None = None
 
 
-class _Tag(BaseModel):
-    name: str
-    digest: str
-
-
-class _Tags(BaseModel):
-    models: list[_Tag] | None
-
-
 class OllamaBackend(Server):
     Spec = OllamaSpec
     spec: OllamaSpec
     pinned = True
-
-    def __init__(self, spec: ModelSpec) -> None:
-        super().__init__(spec)
-        self.uses_gpu = True
-        self._context = self.spec.context_length or DEFAULT_CONTEXT
-        self._loaded = False
+    uses_gpu = True
+    _loaded = False
 
     def identity(self) -> dict[str, Any]:
         # The digest covers the weights, their quantisation, the template and the parameters, so a
@@ -83,7 +74,7 @@ class OllamaBackend(Server):
         known = {
             "backend": "ollama",
             "id": self.spec.id,
-            "context_length": self._context,
+            "context_length": self.spec.context,
             "extra_body": {k: v for k, v in self.spec.extra_body.items() if k != "keep_alive"},
         }
         try:
@@ -114,9 +105,9 @@ class OllamaBackend(Server):
     def _digest(self) -> str:
         names = (self.spec.id.lower(), f"{self.spec.id.lower()}:latest")
         listed = self.send("/api/tags", timeout=min(self.spec.timeout, 10))
-        for tag in self.parsed(listed, _Tags).models or []:
-            if tag.name.lower() in names:
-                return tag.digest
+        for name, digest in jmespath.search("models[].[name, digest]", self.parsed(listed)) or ():
+            if str(name).lower() in names and digest:
+                return str(digest)
         raise MedsensError(self.spec.astray())
 
     def _digest_on_disk(self) -> str:
@@ -153,7 +144,7 @@ class OllamaBackend(Server):
         contents = [chunk.content for chunk in chunks if chunk.content is not None]
         text, thought = "".join(contents), any(chunk.thinking for chunk in chunks)
         used = (last.prompt_eval_count or 0) + (last.eval_count or 0)
-        if last.done_reason == "length" and prompt.task == "generate" and used >= self._context:
+        if last.done_reason == "length" and prompt.task == "generate" and used >= self.spec.context:
             raise failures.Refusal(refusals.TOO_LONG, "Its reply ran out of room.")
         finish: Any = "length"
         if last.done or not (text or thought):  # else it looped
@@ -184,7 +175,7 @@ class OllamaBackend(Server):
                 "temperature": prompt.temperature,
                 "seed": prompt.seed % 2**31 if prompt.temperature else 0,
                 "num_predict": prompt.max_new_tokens,
-                "num_ctx": self._context,
+                "num_ctx": self.spec.context,
             },
         }
         if prompt.options and extra.get("logprobs", True):

@@ -38,14 +38,14 @@ class RunRecord(Record):
 
 
 def run_record(model: CachedModel) -> RunRecord:
-    identity, replies = model.identity, model.given_replies()
+    identity, replies = model.identity, [model.cache.get(key, "") for key in model.answered]
     return RunRecord(
         id=model.spec.id,
         backend=model.spec.backend,
         revision=identity.get("revision"),
         dtype=identity.get("dtype"),
         identity=identity,
-        hardware=model.hardware,
+        hardware=model.cache.hardware_behind(model.answered) if replies else [],
         calls=model.calls,
         cache_hits=model.cache_hits,
         seconds=round(model.seconds, 1),

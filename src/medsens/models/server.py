@@ -33,7 +33,8 @@ class Server(Backend):
 
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__(spec)
-        self.in_job = self.uses_gpu = bool(self.spec.serve)
+        if self.spec.serve:
+            self.in_job = self.uses_gpu = True
         self.meter: Meter | None = None
         self.last_call: tuple[httpx.Request, httpx.Response | None] | None = None  # for a probe
         self._has_answered = False  # now or in an earlier run

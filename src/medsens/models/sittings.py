@@ -68,7 +68,7 @@ class Sittings:
 
     def __init__(self, config: Config, name: str, backend: Backend, has_twin: bool) -> None:
         """A twin is another model of the study whose replies must not pass for this one's."""
-        self._config, self._name, self._has_twin = config, name, has_twin
+        self.config, self._name, self._has_twin = config, name, has_twin
         self._folder = study_folder(config) / "sittings" / slug(name)
         self._fresh = fresh_mark(config) if backend.served else None
         self._is_vouched_for = backend.pinned or bool(backend.spec.revision)
@@ -87,18 +87,18 @@ class Sittings:
 
     def own(self, identity: dict[str, Any]) -> str:
         """The same in each job and after a kill, and never the baseline's."""
-        study = study_folder(self._config).name
+        study = study_folder(self.config).name
         return digest([study, self._name, self._fresh, self._taken(identity)])[:12]
 
     def latest(self, identity: dict[str, Any]) -> str:
-        return _read(model_folder(self._config.cache_dir, identity) / "latest") or FIRST
+        return _read(model_folder(self.config.cache_dir, identity) / "latest") or FIRST
 
     def keep(self, identity: dict[str, Any], sitting: str) -> None:
         if _read(self._record(identity)) != sitting:
             with suppress(OSError):  # a cache that cannot be written to can still be read
                 _write(self._record(identity), sitting)
                 if sitting == self.own(identity) and self._is_for_all:
-                    _write(model_folder(self._config.cache_dir, identity) / "latest", sitting)
+                    _write(model_folder(self.config.cache_dir, identity) / "latest", sitting)
 
     def _taken(self, identity: dict[str, Any]) -> list[str]:
         return sorted({sitting for other, sitting in self._baseline if other == identity})
@@ -108,14 +108,10 @@ class Sittings:
 
     def _in_manifest(self, identity: dict[str, Any]) -> str | None:
         """A finished study knows its sitting, even where the cache does not know the study."""
-        manifest = _json(Path("results", self._config.study, "manifest.json"))
+        manifest = _json(Path("results", self.config.study, "manifest.json"))
         run = manifest.get("models", {}).get(self._name, {})
-        is_ours = manifest.get("config", {}).get("study") == self._config.study
+        is_ours = manifest.get("config", {}).get("study") == self.config.study
         return run.get("sitting", FIRST) if is_ours and run.get("identity") == identity else None
-
-    def spoil(self) -> None:
-        """These replies cannot be used, so the next `--fresh` must not carry on with them."""
-        end_fresh(self._config)
 
 
 def _json(path: Path) -> Any:
