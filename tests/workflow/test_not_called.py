@@ -1,4 +1,4 @@
-"""A job's fingerprint leaves out some code that it imports. This shows that the job never uses it."""
+"""A fingerprint leaves out some code that its job imports. The job must never use that code."""
 
 import ast
 import importlib
