@@ -92,14 +92,6 @@ def make_variants(
         return [variant for own in checked for variant in _VARIANTS.validate_json(own)]
 
 
-def propose_all(tools: Tools, workers: int = 1) -> tuple[list[Variant], list[LevelPlan]]:
-    return [standard_variant(question, "") for question in tools.sample], []
-
-
-def select_variants(given: list[Variant], _: object, tools: Tools, n: int = 1) -> list[Variant]:
-    return make_variants(tools, [v for v in given if v.condition != "standard"], n)
-
-
 def _suits(question: Question, condition: Condition, tools: Tools) -> bool:
     if (condition.needs_key or condition.kind == "responsive") and not question.has_key:
         return False

@@ -17,7 +17,7 @@ from medsens.records import Question
 if TYPE_CHECKING:
     from medsens.lexicon import Lexicon
     from medsens.perturb.lexical import LexicalRewriter
-    from medsens.validate.base import MeaningCheck
+    from medsens.validate import Validator
 
 logger = logging.getLogger(__name__)
 _SENTENCES_PER_BATCH = 6  # a larger batch of one stem's sentences is mostly padding
@@ -45,7 +45,7 @@ class Tools:
         return LexicalRewriter(self.lexicon, self.config.perturb)
 
     @cached_property
-    def meaning(self) -> "MeaningCheck":
+    def meaning(self) -> "Validator":
         from medsens.validate import Validator
 
         return Validator(self.lexicon)
