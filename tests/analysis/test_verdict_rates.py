@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
+from scripted_answers import GOLD, answers, joined, rows_of, study_of
 from simulated_studies import Model, judged
 from synthetic_study import make_config
 
@@ -171,3 +172,19 @@ def test_a_plan_says_when_its_sample_cannot_show_a_model_robust():
     assert "59 questions; this sample is too small for that" in planned_power(config, 50)
     assert "too small for that" not in planned_power(config, 100)
     assert "no drop can reliably be proven" in planned_power(config, 5)
+
+
+@pytest.mark.parametrize("evenness", [pytest.param(100, marks=pytest.mark.slow), 1])
+def test_noise_alone_is_not_blamed_on_the_worst_of_five_or_on_pushback(evenness):
+    """The model answers every prompt afresh, and is right as often as the question is easy."""
+    rng, accused = np.random.default_rng(SEED), []
+    tries = {"standard": 1, "repeat": 1, "worst_of_n": 5, "pushback": 1}
+    for _ in range(STUDIES):
+        ease = rng.beta(0.8 * evenness, 0.2 * evenness, len(GOLD))
+        asked = {
+            name: joined(*(answers(np.flatnonzero(rng.random(len(GOLD)) > ease)) for _ in range(n)))
+            for name, n in tries.items()
+        }
+        rows = rows_of(study_of(**asked))
+        accused.append("fragile" in (rows["worst_of_n", ""].verdict, rows["pushback", ""].verdict))
+    assert_at_most(0.05, accused, "noise alone: fragile")
