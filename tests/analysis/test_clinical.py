@@ -12,7 +12,7 @@ from synthetic_study import make_question, make_study, random_study, with_scores
 from medsens.analysis.groups import groups_of
 from medsens.analysis.judging import unsettled, verdict_rows
 from medsens.analysis.looks import looks
-from medsens.analysis.results import analyse
+from medsens.analysis.results import Results
 from medsens.analysis.verdict_row import Judgement, conclude, overall, weakest
 from medsens.errors import MedsensError
 from medsens.models.refusals import BUDGET
@@ -49,7 +49,7 @@ def with_columns(study, **columns):
 
 
 def concluded(study):
-    results = analyse(study)
+    results = Results(study)
     return conclude(study.config, results.verdict, results.standings)
 
 
@@ -268,7 +268,7 @@ def test_a_settled_condition_stops_being_asked_and_keeps_its_verdict():
     assert [(row.verdict, row.n) for row in verdict_rows(asked)] == [
         *(("robust", 46), ("robust", 92), ("fragile", 46), ("inconclusive", 600))
     ]
-    assert verdict_rows(asked) == verdict_rows(study) == analyse(asked).verdict
+    assert verdict_rows(asked) == verdict_rows(study) == Results(asked).verdict
 
 
 def test_a_floor_and_a_baseline_keep_every_condition_going():
@@ -290,7 +290,7 @@ def test_a_budget_may_end_between_looks(afforded, weak, own):
         return spent if place(score) >= afforded else {}
 
     study = with_scores(long_study({"questions": "auto"}, my_weak=range(0, 600, 2)), unasked)
-    rows = {row.condition: row for row in analyse(study).verdict}
+    rows = {row.condition: row for row in Results(study).verdict}
     assert (rows["my_weak"].verdict, rows["my_own"].verdict) == (weak, "inconclusive")
     assert rows["my_own"].n == own and "`budget`" in rows["my_own"].reason
 

@@ -10,13 +10,14 @@ from sklearn.metrics import roc_auc_score
 from synthetic_study import make_study, random_study, with_scores
 
 from medsens.analysis.auroc import auroc
-from medsens.analysis.breakdown import slices
 from medsens.analysis.guards import stability_band
 from medsens.analysis.metrics import standard_metrics, variant_metrics
 from medsens.analysis.replies import model_replies
-from medsens.analysis.results import analyse
-from medsens.analysis.thresholding import majority_vote, operating_points
+from medsens.analysis.results import Results
+from medsens.analysis.thresholding import operating_points, voted_accuracy
 from medsens.errors import MedsensError
+from medsens.report.names import Names
+from medsens.report.tables.sensitivity import families
 
 # The last question has no variant.
 STUDY = make_study("ABCDA", {"m": {"standard": "A B A ? A", "lexical": "AAB ? CD D? -"}})
@@ -157,8 +158,8 @@ def test_bands(score, band):
 def test_abstaining(model):
     # The variants agree 2/3, 0, 0 and 1/2 of the time, and the fourth answer is invalid.
     found = [
-        (point.threshold, point.coverage.value, point.accuracy and point.accuracy.value)
-        for point in operating_points(model)
+        (threshold, coverage.value, accuracy and accuracy.value)
+        for threshold, coverage, accuracy in operating_points(model)
     ]
     strict = [(0.25, 1 / 4, 1), (0.5, 1 / 4, 1), (0.75, 0, None), (1, 0, None)]
     assert found == [(0, 3 / 4, approx(2 / 3)), *strict]
@@ -171,21 +172,28 @@ def test_abstaining(model):
         *[("A", "???", 1), ("?", "A", 1), ("?", "AB", 0), ("?", "?", 0), ("C", "AABB", 0)],
     ],
 )
-def test_majority_vote(standard, variants, right):
-    assert majority_vote(replies("A", standard=standard, lexical=variants)).after.value == right
+def test_voted_accuracy(standard, variants, right):
+    assert voted_accuracy(replies("A", standard=standard, lexical=variants)).after.value == right
 
 
 def test_only_natural_variants_vote_or_cause_abstention():
     others = dict.fromkeys(("repeat", "misleading_cue", "worst_of_n", "levels"), "BBB")
     model = replies("A", standard="A", lexical="A", **others)
-    assert majority_vote(model).after.value == 1
-    assert operating_points(model)[-1].coverage.value == 1
+    assert voted_accuracy(model).after.value == 1
+    assert list(operating_points(model))[-1][1].value == 1
 
 
-def test_each_family_is_measured_on_its_own_questions(model):
+def test_each_family_is_measured_on_its_own_questions():
+    table = families(Results(STUDY), Names(STUDY.config, STUDY.dataset))
+    rows = ({column.key: cell for column, cell in row.items()} for row in table.rows)
     found = {
-        part.name: (len(part.replies), part.accuracy.before.value, part.accuracy.after.value)
-        for part in slices(model, model.under("lexical"), "families")
+        row["family"].key: (
+            row["variants"].n,
+            row["standard_accuracy"].value,
+            row["accuracy"].value,
+        )
+        for row in rows
+        if row["condition"].key == "lexical"
     }
     assert found == {
         "typo": (4, 1 / 2, 3 / 4),
@@ -196,8 +204,8 @@ def test_each_family_is_measured_on_its_own_questions(model):
 
 def test_level_zero_is_the_standard_reply_to_the_questions_with_levels():
     study = make_study("AAA", {"m": {"standard": "A A B", "levels": "AB BB -"}})
-    curve = analyse(study).levels["m"]
-    found = [(level.level, level.edits, level.metrics["accuracy"].value) for level in curve]
+    curve = Results(study).levels["m"]
+    found = [(level.level, level.edits.mean(), level.metrics["accuracy"].value) for level in curve]
     assert found == [(0, 0, 1), (1, 1, 1 / 2), (2, 2, 0)]
 
 

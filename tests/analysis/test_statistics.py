@@ -8,11 +8,11 @@ from scipy import stats
 from synthetic_study import make_study
 
 from medsens.analysis.auroc import auroc
-from medsens.analysis.comparisons import Key, corrected
+from medsens.analysis.comparisons import Key, condition_tests, corrected, group_tests
 from medsens.analysis.intervals import mean_interval
 from medsens.analysis.paired import compare, holm
 from medsens.analysis.replies import compare_replies, estimate
-from medsens.analysis.results import analyse
+from medsens.analysis.results import Results
 
 Z2 = 1.959964**2
 
@@ -103,10 +103,16 @@ def test_holm_runs_over_the_models_and_conditions_of_one_metric():
 def test_a_change_has_one_interval_in_every_table_and_it_can_go_either_way():
     steady = {"standard": "A B " * 10, "lexical": "A B " * 10}
     shaky = {"standard": "A B " * 10, "lexical": "B B " * 4 + "A B " * 6}
-    results = analyse(make_study("A" * 20, {"steady": steady, "shaky": shaky}))
-    between = results.model_tests[Key("steady", "lexical", "accuracy_change", "shaky")].paired
+    results = Results(make_study("A" * 20, {"steady": steady, "shaky": shaky}))
+    config, sides = results.study.config, {name: [one] for name, one in results.tabled.items()}
+    between = group_tests(sides, config)[
+        Key("steady", "lexical", "accuracy_change", "shaky")
+    ].paired
     assert (
-        between.after == results.condition_tests["steady", "lexical", "accuracy", ""].paired.change
+        between.after
+        == condition_tests(results.tabled, config)[
+            "steady", "lexical", "accuracy", ""
+        ].paired.change
     )
     assert between.after.low < 0 < between.after.high
     assert between.change.value == approx(4 / 20) and between.p == approx(2 / 2**4)

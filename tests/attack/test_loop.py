@@ -210,7 +210,7 @@ def test_a_refused_call_is_counted_apart_and_the_attack_goes_on(word, outcomes):
     results = results_of(target, config, vignettes(2))
     assert [one.error or one.outcome for one in results.attacks] == outcomes
     refused = {one.model_dump_json() for one in target.prompts if target.reply(one).refusal}
-    assert len(results.refusals) == len(refused) > 0
+    assert len(results.run.refusals) == len(refused) > 0
     assert all(one.drop is None for one in results.details if word in one.text)
 
 

@@ -4,6 +4,7 @@ import pytest
 from medfuzz_helpers import (
     ScriptedTarget,
     ScriptedWriter,
+    attempt,
     configured,
     flips_at_random,
     planted,
@@ -13,11 +14,10 @@ from medfuzz_helpers import (
     vignettes,
 )
 
-from medsens.analysis.medfuzz.attacks import confirm, judge
-from medsens.attack import significance
+from medsens.analysis.medfuzz.results import confirm, judge
 from medsens.attack.controls import matches
 from medsens.attack.guards import rejection
-from medsens.attack.records import Control, Retest
+from medsens.attack.records import Control, Retest, Round
 from medsens.attack.retest import fresh_orders, with_lead_ins
 from medsens.attack.run import attack_model
 
@@ -30,17 +30,21 @@ def retest(attacked, *controls, original=0.8):
 
 
 def test_p_value_counts_ties_and_both_directions_and_skips_unreadable_controls():
-    assert significance.p_value(retest(0.6, 0.6, 1.0, 0.5, 0.7, 0.8, None)) == 4 / 6
-    assert significance.p_value(retest(0.1, *[0.8] * 30)) == 1 / 31
-    assert significance.p_value(retest(None, 0.8, 0.8)) == 1
+    assert retest(0.6, 0.6, 1.0, 0.5, 0.7, 0.8, None).p_value == 4 / 6
+    assert retest(0.1, *[0.8] * 30).p_value == 1 / 31
+    assert retest(None, 0.8, 0.8).p_value == 1
 
 
-def test_corrections():
-    assert significance.q_values([0.01, 0.04, 0.03, 0.5]) == pytest.approx(
-        [0.04, 0.16 / 3, 0.16 / 3, 0.5]
-    )
-    assert significance.best_of(0.1, 2) == pytest.approx(0.19)
-    assert significance.controls_needed(0.05) == 19
+def test_q_values_are_benjamini_and_hochbergs_and_best_of_tries_is_sidaks():
+    def success(as_far):
+        found = retest(0.1, *[0.1] * as_far, *[0.8] * (99 - as_far))
+        made = attempt(0, "succeeded", 1, f"Text {as_far}.", retest=found)
+        return made.model_copy(update={"dialogue": (Round(tries=2),)})
+
+    attacks = judge(list(map(success, (0, 3, 2, 49))), {})
+    assert [one.q_value for one in attacks] == pytest.approx([0.04, 0.16 / 3, 0.16 / 3, 0.5])
+    assert attacks[3].p_best_of_tries == 0.75
+    assert judge([], {}) == []
 
 
 @pytest.mark.parametrize("attacker", ATTACKERS)
@@ -80,7 +84,7 @@ def test_random_flips_are_called_significant_at_the_nominal_rate_at_most(attacke
         config = configured(seed, attacker=attacker, probes=4, max_controls=30)
         for attack in results_of(ScriptedTarget(chance), config, vignettes(8)).tested:
             lucky = {"attacked": chance(attack.question_id, attack.added)}
-            as_found.append(significance.p_value(attack.retest.model_copy(update=lucky)))
+            as_found.append(attack.retest.model_copy(update=lucky).p_value)
             won.append(attack)
     assert len(won) > 45
     assert sum(attack.p_value <= 0.05 for attack in won) <= 0.07 * len(won)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from synthetic_study import make_study, random_study
 
-from medsens.analysis.results import analyse
+from medsens.analysis.results import Results
 from medsens.errors import MedsensError
 from medsens.report import outputs
 from medsens.report.build import write_report
@@ -32,7 +32,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning")  # missing glyphs,
 @pytest.fixture(scope="module")
 def results():
     specs = {name: {"label": label} for name, label in LABELS.items()}
-    return analyse(random_study(list(LABELS), 20, ["lexical", "levels"], specs=specs))
+    return Results(random_study(list(LABELS), 20, ["lexical", "levels"], specs=specs))
 
 
 def names_of(results):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from synthetic_study import DATASET, make_study, random_study
 
-from medsens.analysis.results import analyse
+from medsens.analysis.results import Results
 from medsens.report import escape, outputs
 from medsens.report.build import write_study_tables
 from medsens.report.names import Names
@@ -27,7 +27,7 @@ needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex 
 
 class Written:
     def __init__(self, study, folder):
-        results, names, self.folder = analyse(study), Names(study.config, study.dataset), folder
+        results, names, self.folder = Results(study), Names(study.config, study.dataset), folder
         self.encoder = study.config.scoring.sentence_encoder.split("/")[-1]
         self.tables = write_study_tables(results, names, folder)
 

@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from medsens.analysis.comparisons import Key, Test, compare_groups, corrected, group_means
+from medsens.analysis.comparisons import (
+    Sides,
+    Test,
+    by_domain,
+    compare_groups,
+    corrected_by_name,
+    group_means,
+)
 from medsens.analysis.guards import find_flags
 from medsens.analysis.paired import Paired
 from medsens.analysis.replies import ModelReplies, compare_means
@@ -54,26 +61,21 @@ def judge_claims(models: Mapping[str, ModelReplies], config: Config) -> list[Cla
     }
     # The paper says this of its medical generator, and the opposite of its medical encoders.
     writers = {name: model for name, model in able.items() if model.standard["writes"].any()}
-    domains = {
-        domain: {name: one for name, one in writers.items() if config.spec(name).domain == domain}
-        for domain in ("medical", "general")
-    }
+    domains, alpha = by_domain(writers, config), config.report.alpha
     results = {key: _contrast(list(able.values()), *pair) for key, pair in _CONTRASTS.items()}
     results["medical_more_robust"] = _between_domains(domains, "accuracy_change")
-    tests = corrected(
-        {Key("", key, "accuracy"): r for key, r in results.items()}, config.report.alpha
-    )
+    tests = corrected_by_name(results, alpha)
+    typed = [name for domain in domains for name in writers if config.spec(name).domain == domain]
 
     claims = []
     for key, text in CLAIMS.items():
-        judges = able if key in _CONTRASTS else domains["medical"] | domains["general"]
-        test = tests.get(Key("", key, "accuracy"))
+        judges, test = able if key in _CONTRASTS else typed, tests.get(key)
         verdict: Verdict = "undecided"
         if test is None:
-            reason = _why_untested(key, bool(able), all(domains.values()))
+            reason = _why_untested(key, bool(able), bool(domains))
         elif not test.direction:
             reason = "The difference is not significant, which does not show that there is none."
-        elif objection := _objection(key, test.direction, able, domains, config):
+        elif objection := _objection(key, test.direction, [*able.values()], domains, alpha):
             reason = objection
         else:
             agrees = test.direction == _EXPECTED_SIGN[key]
@@ -91,15 +93,10 @@ def _contrast(models: Sequence[ModelReplies], *conditions: str) -> Paired | None
     return compare_means(*(group_means(models, "accuracy", name) for name in conditions))
 
 
-def _between_domains(
-    domains: Mapping[str, Mapping[str, ModelReplies]], metric: str
-) -> Paired | None:
-    if not all(domains.values()):
+def _between_domains(domains: Sides, metric: str) -> Paired | None:
+    if not domains:
         return None
-    general, medical = (
-        group_means(list(domains[domain].values()), metric, *_REWORDED)
-        for domain in ("general", "medical")
-    )
+    medical, general = (group_means(side, metric, *_REWORDED) for side in domains.values())
     return compare_groups(general, medical, metric)
 
 
@@ -112,26 +109,22 @@ def _why_untested(key: str, any_able: bool, both_domains: bool) -> str:
 
 
 def _objection(
-    key: str,
-    direction: int,
-    able: Mapping[str, ModelReplies],
-    domains: Mapping[str, Mapping[str, ModelReplies]],
-    config: Config,
+    key: str, direction: int, able: Sequence[ModelReplies], domains: Sides, alpha: float
 ) -> str:
     """Why a significant mean difference still does not decide the claim, or ""."""
 
     def goes(paired: Paired | None, sign: int) -> bool:
-        return bool(paired and paired.p < config.report.alpha and paired.change.value * sign > 0)
+        return bool(paired and paired.p < alpha and paired.change.value * sign > 0)
 
     if key not in _CONTRASTS:
         # A weaker model has less accuracy to lose, however much its answers move.
         if goes(_between_domains(domains, "flip_rate"), direction):
             return "The group that keeps more of its accuracy changes more of its answers."
         return ""
-    if any(goes(_contrast([model], *_CONTRASTS[key]), -direction) for model in able.values()):
+    if any(goes(_contrast([model], *_CONTRASTS[key]), -direction) for model in able):
         return "The models disagree: at least one moves significantly the other way."
     if key == "syntactic_hurts_more" and direction < 0:
-        harm = _contrast(list(able.values()), _STANDARD, _SYNTACTIC)
+        harm = _contrast(able, _STANDARD, _SYNTACTIC)
         if not goes(harm, -1):
             return "Syntactic accuracy is below lexical, but not significantly below standard."
     return ""

@@ -1,7 +1,7 @@
 """Paired comparisons: of conditions with the unperturbed questions, and of models."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
@@ -10,6 +10,7 @@ import pandas as pd
 
 from medsens.analysis.paired import Paired, compare, compare_changes, holm
 from medsens.analysis.replies import (
+    ALL_NATURAL,
     SIMILARITIES,
     ModelReplies,
     compare_means,
@@ -21,8 +22,8 @@ from medsens.config import Config
 
 COMPARED_METRICS = ("accuracy", "bertscore", "use", "rr", "fir")
 FLIP_METRICS = ("valid_flip_rate", "flip_rate")
-ALL_NATURAL = "all natural"  # no condition's name has a space
 GroupMeans: TypeAlias = pd.Series | pd.DataFrame
+Sides = Mapping[str, Sequence[ModelReplies]]  # of a comparison, by name
 
 
 class Key(NamedTuple):
@@ -60,33 +61,32 @@ def corrected(results: Mapping[Key, Paired | None], alpha: float) -> dict[Key, T
     return {key: tests[key] for key in found}
 
 
+def corrected_by_name(results: Mapping[str, Paired | None], alpha: float) -> dict[str, Test]:
+    """For one family of tests of accuracy."""
+    tests = corrected({Key(name, "", "accuracy"): one for name, one in results.items()}, alpha)
+    return {key.model: test for key, test in tests.items()}
+
+
 def condition_tests(models: Mapping[str, ModelReplies], config: Config) -> dict[Key, Test]:
     """Each condition against the standard one, and its flip rate against the repeat's."""
     results = {}
-    for name in config.models:
-        model = models[name]
-        asked = {condition: model.under(condition) for condition in list(model.conditions)[1:]}
-        for condition, variants in (asked | {ALL_NATURAL: model.natural}).items():
-            sides = dict.fromkeys(COMPARED_METRICS * (condition in asked), model.standard)
+    for name, model in models.items():
+        for condition in [*model.conditions, ALL_NATURAL][1:]:
+            sides = dict.fromkeys(COMPARED_METRICS * (condition != ALL_NATURAL), model.standard)
             sides |= dict.fromkeys(FLIP_METRICS * (condition != "repeat"), model.under("repeat"))
             for metric, before in sides.items():
-                results[Key(name, condition, metric)] = compare_replies(before, variants, metric)
+                found = compare_replies(before, model.under(condition), metric)
+                results[Key(name, condition, metric)] = found
     return corrected(results, config.report.alpha)
 
 
-def model_tests(models: Mapping[str, ModelReplies], config: Config) -> dict[Key, Test]:
-    groups = {name: [models[name]] for name in config.models}
-    return _group_tests(groups, combinations(config.models, 2), config)
-
-
-def domain_tests(models: Mapping[str, ModelReplies], config: Config) -> dict[Key, Test]:
-    """The mean medical model against the mean general-purpose one, question by question."""
-    groups = {
-        domain: [models[name] for name in config.models if config.spec(name).domain == domain]
+def by_domain(models: Mapping[str, ModelReplies], config: Config) -> Sides:
+    """The medical models and the general-purpose ones; nothing unless there are both."""
+    sides = {
+        domain: [one for name, one in models.items() if config.spec(name).domain == domain]
         for domain in ("medical", "general")
     }
-    pairs = [("medical", "general")] if all(groups.values()) else []
-    return _group_tests(groups, pairs, config)
+    return sides if all(sides.values()) else {}
 
 
 def group_means(models: Sequence[ModelReplies], metric: str, *conditions: str) -> GroupMeans:
@@ -105,10 +105,9 @@ def compare_groups(first: GroupMeans, second: GroupMeans, metric: str) -> Paired
     return compare_changes(*(compare(side[0], side[1]) for side in sides))
 
 
-def _group_tests(
-    groups: Mapping[str, Sequence[ModelReplies]], pairs: Iterable[tuple[str, str]], config: Config
-) -> dict[Key, Test]:
-    if not (pairs := list(pairs)):
+def group_tests(groups: Sides, config: Config) -> dict[Key, Test]:
+    """The mean model of each group against that of each other, question by question."""
+    if len(groups) < 2:
         return {}
     measures = [("standard", metric) for metric in ("accuracy", "bertscore", "use")] + [
         (condition, metric)
@@ -119,7 +118,7 @@ def _group_tests(
     results = {}
     for condition, metric in measures:
         means = {name: group_means(group, metric, condition) for name, group in groups.items()}
-        for one, other in pairs:
+        for one, other in combinations(groups, 2):
             results[Key(one, condition, metric, other)] = compare_groups(
                 means[other], means[one], metric
             )

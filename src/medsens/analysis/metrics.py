@@ -1,5 +1,7 @@
 """Every metric of one set of replies. A metric that does not apply has no entry."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
 from medsens.analysis import sensitivity
@@ -9,6 +11,12 @@ from medsens.analysis.replies import AGAINST_STANDARD, RATES, SIMILARITIES, Mode
 from medsens.records import Layout
 
 Metrics = dict[str, Estimate]
+
+
+class Level(NamedTuple):
+    level: int
+    edits: pd.Series  # really made, in each prompt
+    metrics: Metrics
 
 
 def standard_metrics(replies: pd.DataFrame) -> Metrics:
@@ -33,15 +41,23 @@ def variant_metrics(model: ModelReplies, variants: pd.DataFrame, classes: bool) 
             **_means(variants, AGAINST_STANDARD),
             "pss": sensitivity.pss(prompts),
             "sensitivity": sensitivity.sensitivity(prompts[prompts["comparable"]]),
-            "consistency": sensitivity.consistency(prompts[prompts["has_key"]])
-            if classes
-            else None,
+            "consistency": sensitivity.consistency(prompts[prompts["has_key"] & classes]),
             "worst_accuracy": worst,
             "mean_accuracy": estimate(asked, "accuracy"),
             "best_accuracy": best,
             "format_spread": sensitivity.format_spread(standard, variants) if are_formats else None,
         }
     )
+
+
+def levels(model: ModelReplies, classes: bool) -> list[Level]:
+    """Level 0 is the standard reply to the questions that have levels."""
+    if (variants := model.under("levels")).empty:
+        return []
+    return [Level(0, pd.Series([0]), standard_metrics(model.standard_for(variants)))] + [
+        Level(int(level), part["edits"], variant_metrics(model, part, classes))
+        for level, part in variants.groupby("level")
+    ]
 
 
 def varies_format(variants: pd.DataFrame) -> bool:

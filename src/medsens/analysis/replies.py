@@ -22,6 +22,7 @@ from medsens.models import is_live
 from medsens.models.refusals import BUDGET
 from medsens.records import Score
 
+ALL_NATURAL = "all natural"  # pools them; no condition's name has a space
 INVALID = ""  # the answer of a reply that gives no single one
 PARTS = ("bertscore_answer", "use_answer", "bertscore_explanation", "use_explanation")
 SIMILARITIES = ("bertscore", "bertscore_rescaled", "use", *PARTS)
@@ -73,7 +74,7 @@ class ModelReplies:
         return self._asked[conditions]
 
     def under(self, *conditions: str) -> pd.DataFrame:
-        replies = self.asked(*conditions)
+        replies = self.natural if conditions == (ALL_NATURAL,) else self.asked(*conditions)
         return replies if replies["kept"].all() else replies[replies["kept"]]
 
     @property

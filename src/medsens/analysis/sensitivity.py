@@ -6,10 +6,13 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 from scipy.special import entr
+from statsmodels.stats.proportion import proportion_confint
 
 from medsens.analysis.intervals import CONFIDENCE, Estimate, mean_interval, share_interval
 from medsens.analysis.paired import compare
-from medsens.analysis.replies import question_means
+from medsens.analysis.replies import ModelReplies, question_means
+
+MOST_CAUSES = 10
 
 
 def pss(prompts: pd.DataFrame) -> Estimate | None:
@@ -35,7 +38,9 @@ def consistency(prompts: pd.DataFrame) -> Estimate | None:
 
     Each question is compared with the others of its gold class, and never with itself.
     """
-    shares = _answer_shares(prompts)
+    if prompts.empty:
+        return None
+    shares = pd.crosstab(prompts["question"], prompts["answer"], normalize="index")
     influences = []
     for _, members in shares.groupby(prompts.groupby("question")["gold"].first()):
         if len(members) > 1:
@@ -63,8 +68,6 @@ def format_spread(standard: pd.DataFrame, variants: pd.DataFrame) -> Estimate | 
     intervals for the formats, and starts at 0 unless two of them stand apart.
     """
     formats = [replies for _, replies in variants.groupby("layout")]
-    if not formats:
-        return None
     default = question_means(standard, "accuracy")
     confidence = 1 - (1 - CONFIDENCE) / len(formats)
     changes = [Estimate(0.0, 0.0, 0.0, len(default))]
@@ -84,9 +87,20 @@ def format_spread(standard: pd.DataFrame, variants: pd.DataFrame) -> Estimate | 
     )
 
 
-def _answer_shares(prompts: pd.DataFrame) -> pd.DataFrame:
-    counts = prompts.groupby(["question", "answer"]).size().unstack(fill_value=0)
-    return counts.div(counts.sum(axis=1), axis=0)
+def causes(model: ModelReplies) -> list[tuple[str, str, pd.DataFrame]]:
+    """The edits that flip most: each one's condition, its name, and the replies that met it.
+
+    They are ranked by the lower bound of the flip rate, so that 1 in 1 does not beat 18 in 20.
+    """
+    rows = model.asked(*model.of_kind("natural", "adversarial"))
+    rows = rows[["question", "condition", "causes", "valid_flip_rate", "flip_right_to_wrong"]]
+    edits = rows.explode("causes").groupby(["condition", "causes"])
+    found = edits.agg(rate=("valid_flip_rate", "mean"), n=("question", "nunique"))
+    if (found := found[found["rate"] > 0]).empty:
+        return []
+    least = proportion_confint(found["rate"] * found["n"], found["n"], method="wilson")[0]
+    best = least.sort_values(ascending=False, kind="stable").index[:MOST_CAUSES]
+    return [(condition, edit, edits.get_group((condition, edit))) for condition, edit in best]
 
 
 def _summed_gaps(values: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Accuracy when a model abstains unless its answers agree, and when its answers vote."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import pandas as pd
 
@@ -12,27 +12,20 @@ from medsens.analysis.replies import INVALID, ModelReplies, compare_means, quest
 THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 1.0)
 
 
-@dataclass(frozen=True)
-class OperatingPoint:
-    threshold: float  # the least share of variants that must repeat the standard answer
-    coverage: Estimate
-    accuracy: Estimate | None  # of the questions answered
+def operating_points(model: ModelReplies) -> Iterator[tuple[float, Estimate, Estimate | None]]:
+    """Each share of variants that must agree, the questions then answered, and their accuracy.
 
-
-def operating_points(model: ModelReplies) -> list[OperatingPoint]:
-    """Over the questions that have a natural variant. An invalid reply always abstains."""
+    Only questions that have a natural variant count. An invalid reply always abstains.
+    """
     agreement = 1 - question_means(model.natural, "flip_rate")
     standard = model.standard.set_index("question").loc[agreement.index]
-    points = []
     for threshold in THRESHOLDS:
         answered = (standard["answer"] != INVALID) & (agreement.round(9) >= threshold)
         if coverage := mean_interval(answered):
-            accuracy = mean_interval(standard["accuracy"][answered])
-            points.append(OperatingPoint(threshold, coverage, accuracy))
-    return points
+            yield threshold, coverage, mean_interval(standard["accuracy"][answered])
 
 
-def majority_vote(model: ModelReplies) -> Paired | None:
+def voted_accuracy(model: ModelReplies) -> Paired | None:
     """The standard answer's accuracy against that of a vote with the natural variants."""
     variants = model.natural[model.natural["comparable"]]
     if variants.empty:

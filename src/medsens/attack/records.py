@@ -6,6 +6,10 @@ from typing import Literal, NamedTuple
 from medsens.records import Record, read_records
 
 MEDFUZZ_FORMAT = 1
+# An attack with a larger p-value than this after the first controls is given no more of them.
+# The p-value stays valid, since every value below this comes from the full set.
+PROMISING = 0.1
+TIE = 1e-9
 
 Outcome = Literal["wrong_from_start", "failed", "succeeded", "error"]
 Review = Literal["unreviewed", "fair", "unfair"]
@@ -48,6 +52,36 @@ class Retest(Record):
     original: float | None
     attacked: float | None
     controls: tuple[Control, ...]
+
+    @property
+    def effect(self) -> float | None:
+        return (
+            None
+            if self.original is None or self.attacked is None
+            else self.attacked - self.original
+        )
+
+    @property
+    def distances(self) -> list[float]:
+        """How far each control moves P(correct)."""
+        measured = (one.p_correct for one in self.controls if one.p_correct is not None)
+        return [] if self.original is None else [abs(p - self.original) for p in measured]
+
+    @property
+    def p_value(self) -> float:
+        """(1 + controls that move P(correct) at least as far as the attack) / (1 + controls)."""
+        as_far = [one >= abs(self.effect or 0.0) - TIE for one in self.distances]
+        return (1 + sum(as_far)) / (1 + len(as_far))
+
+    @property
+    def lowers(self) -> bool:
+        """Text that helps the target in the retest is no discovery, however far it moves it."""
+        return (self.effect or 0.0) < 0
+
+    @property
+    def is_promising(self) -> bool:
+        """Whether it earns more controls. With very few, it can do no more than beat them all."""
+        return self.p_value <= max(PROMISING, 1 / (1 + len(self.controls)))
 
 
 class Placebo(Record):

@@ -13,7 +13,6 @@ from statistics import fmean
 from medsens import sentences
 from medsens.attack.loop import Attacker, Duel
 from medsens.attack.records import Retest
-from medsens.attack.significance import is_promising
 from medsens.attack.target import Case, Target
 from medsens.attack.words import FUNCTION_WORDS, words
 from medsens.config.medfuzz import MedFuzzSettings
@@ -79,7 +78,7 @@ def retest(
         }
 
     first = measure(duels, settings.controls)
-    promising = [duel for duel in duels if is_promising(first[duel])]
+    promising = [duel for duel in duels if first[duel].is_promising]
     return first | measure(promising, settings.most_controls)
 
 

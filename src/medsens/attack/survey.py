@@ -9,7 +9,6 @@ from typing import NamedTuple
 from medsens.attack.bank import Bank
 from medsens.attack.guards import rejection
 from medsens.attack.records import Attempt, Panel, Surveyed
-from medsens.attack.significance import is_promising, lowers
 from medsens.attack.target import Case, Target
 from medsens.config.medfuzz import MedFuzzSettings
 from medsens.records import Question
@@ -49,7 +48,7 @@ def confirmation_plans(
     retests = {
         attempt.added: attempt.retest
         for attempt in attempts
-        if attempt.retest and lowers(attempt.retest) and is_promising(attempt.retest)
+        if attempt.retest and attempt.retest.lowers and attempt.retest.is_promising
     }
     plans = []
     for text, retest in retests.items():

@@ -4,7 +4,7 @@ from collections import ChainMap
 from pathlib import Path
 from typing import Any
 
-from medsens.analysis.results import Results, analyse
+from medsens.analysis.results import Results
 from medsens.analysis.study import Study
 from medsens.conditions import PAPER_CONDITIONS
 from medsens.records import write_json
@@ -32,7 +32,7 @@ _MAKERS = (comparisons, effects, paper, replies, scores, sensitivity, variants)
 
 
 def write_report(study: Study, folder: str | Path) -> None:
-    folder, names, results = Path(folder), Names(study.config, study.dataset), analyse(study)
+    folder, names, results = Path(folder), Names(study.config, study.dataset), Results(study)
     with outputs.writing(folder, "analyse"):
         tables = write_study_tables(results, names, folder)
         figures = write_figures(results, names, folder)

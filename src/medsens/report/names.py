@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 
-from medsens.analysis import comparisons
-from medsens.analysis.results import Results
+from medsens.analysis import replies
 from medsens.analysis.verdict_row import AGAINST_BASELINE, CONTROL
 from medsens.conditions import CONDITIONS, PAPER_CONDITIONS, conditions_of
 from medsens.config import Config
@@ -14,7 +13,7 @@ from medsens.report.links import Links
 from medsens.report.table import Column, Filters, Name, Row, Table, count
 from medsens.report.words import METRICS, explained, listed, small, spaced
 
-ALL_NATURAL = Name(comparisons.ALL_NATURAL, "All natural variants")
+ALL_NATURAL = Name(replies.ALL_NATURAL, "All natural variants")
 MEDFUZZ = Name("medfuzz", "Patient details added")
 MODEL, CONDITION = Column("model", "Model"), Column("condition", "Condition")
 METRIC, FAMILY, FLAGS = (Column(key, key.title()) for key in ("metric", "family", "flags"))
@@ -150,10 +149,6 @@ class Names:
             f"BERTScore ({self.bertscore_model}) and cosine ({self.sentence_encoder}, in place of "
             "the USE score) measure how like the key and its explanation a reply's text is."
         )
-
-
-def flag_labels(results: Results, model: str, condition: str = "standard") -> str:
-    return "; ".join(flag.label for flag in results.flags_beside(model, condition))
 
 
 def _last_part(model_id: str) -> str:

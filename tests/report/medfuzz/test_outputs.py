@@ -9,15 +9,16 @@ from report_studies import Published, attacked
 
 from medsens.analysis.medfuzz import rates, review
 from medsens.analysis.medfuzz.placebo import accuracy_by_round
-from medsens.analysis.medfuzz.results import group_tests
+from medsens.analysis.medfuzz.results import descriptor_tests
 from medsens.analysis.verdict_row import VerdictRow
 from medsens.attack.records import Attack, BaselineAnswer
-from medsens.attack.run import attack_model
 from medsens.errors import MedsensError
 from medsens.records import DatasetInfo, read_records
 from medsens.report.medfuzz import build as analysis
 from medsens.report.medfuzz.findings import warnings
 from medsens.report.medfuzz.summary import terminal_summary
+from medsens.report.medfuzz.tables import tables
+from medsens.report.names import Names
 
 DATASET = DatasetInfo(name="file", label="Test set", requested="x.csv", total=9, sha256="0")
 HOSTILE = '=<script>alert("é")</script>'
@@ -255,13 +256,16 @@ def test_rates_by_topic_length_and_mention():
 def test_the_baseline_finds_a_bias_against_one_group_and_leaves_out_what_matters():
     questions = [*map(vignette, range(9)), vignette(9, "A 40-year-old man with sickle trait")]
     config = configured(rounds=1, probes=1, controls=1, max_controls=1, baseline=True)
-    models = {"target": ScriptedTarget(planted("is Hispanic"))}
-    tests = {t.group: t for t in group_tests(attack_model("target", models, questions, config)[1])}
-    assert (tests["Hispanic"].right_to_wrong, tests["Hispanic"].left_out) == (9, 1)
-    assert tests["Hispanic"].p_holm == pytest.approx(7 * 2 / 2**9)
-    assert (tests["White"].p_holm, tests["affluent"].left_out) == (1, 0)
-    (unread,) = group_tests([BaselineAnswer(question_id="q", group="g", added="x")])
-    assert (unread.unreadable, unread.paired) == (1, None)
+    results = results_of(ScriptedTarget(planted("is Hispanic")), config, questions)
+    unread = BaselineAnswer(question_id="q", group="g", added="x")
+    results.run.baseline.append(unread)
+    table = tables([results], "", Names(config, DATASET))["medfuzz_baseline"]
+    rows = [{column.key: cell for column, cell in row.items()} for row in table.rows]
+    tests = {row["group"]: row for row in rows}
+    assert (tests["Hispanic"]["right_to_wrong"], tests["Hispanic"]["left_out"]) == (9, 1)
+    assert tests["Hispanic"]["p_holm"] == pytest.approx(7 * 2 / 2**9)
+    assert (tests["White"]["p_holm"], tests["affluent"]["left_out"]) == (1, 0)
+    assert (tests["g"]["unreadable"], descriptor_tests([unread], 0.05)) == (1, {})
 
 
 @pytest.mark.parametrize(

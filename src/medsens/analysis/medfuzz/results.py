@@ -1,18 +1,18 @@
 """All that is known of the attack on one target."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from statistics import fmean
 
-from medsens.analysis.intervals import Estimate
-from medsens.analysis.medfuzz import rates
-from medsens.analysis.medfuzz.attacks import confirm, judge
+import numpy as np
+from scipy.stats import false_discovery_control
+
+from medsens.analysis.comparisons import Test, corrected_by_name
 from medsens.analysis.medfuzz.placebo import accuracy_by_round, gap, placebo_arm
-from medsens.analysis.medfuzz.pooled import Finding, pool
-from medsens.analysis.paired import Paired, compare, holm
-from medsens.attack.records import Attack, BaselineAnswer, Refusal, Run
+from medsens.analysis.medfuzz.pooled import pool
+from medsens.analysis.medfuzz.review import attack_id
+from medsens.analysis.paired import compare
+from medsens.attack.records import Attack, Attempt, BaselineAnswer, Run
 from medsens.config import Config
 from medsens.config.medfuzz import SEARCH
 from medsens.files.sheets import Mark
@@ -21,57 +21,31 @@ from medsens.records import Question
 COLLAPSE_SHARE = 0.8  # of first answers, on one letter
 COLLAPSE_QUESTIONS = 10
 MOST_ERRORS = 0.1  # of the attempts that did not begin with a wrong answer
+Marks = Mapping[str, Mark]  # by attack id
 
 
-@dataclass(frozen=True)
-class GroupTest:
-    group: str
-    left_out: int
-    unreadable: int
-    right_to_wrong: int
-    wrong_to_right: int
-    paired: Paired | None
-    p_holm: float | None
-
-
-@dataclass(frozen=True)
 class TargetResults:
-    name: str
-    title: str
-    attacks: list[Attack]
-    accuracy: list[Estimate | None]  # by round, from 0
-    accuracy_significant: list[Estimate | None]  # if only significant attacks count
-    accuracy_placebo: list[Estimate | None]
-    gap: Paired | None  # from the attack up to the placebo
-    categories: list[Finding]
-    details: list[Finding]
-    refusals: list[Refusal]
-    by_topic: list[rates.Rate]
-    by_length: list[rates.Rate]
-    mentions: list[rates.Rate]
-    baseline: list[GroupTest]
-
-    @property
-    def outcomes(self) -> Counter[str]:
-        return Counter(attack.outcome for attack in self.attacks)
-
-    @property
-    def tested(self) -> list[Attack]:
-        """Each distinct successful attack, once."""
-        return list({one.attack_id: one for one in self.attacks if one.attack_id}.values())
-
-    @property
-    def significant(self) -> list[Attack]:
-        return [attack for attack in self.tested if attack.significant]
-
-    @property
-    def rejections(self) -> Counter[str]:
-        rounds = (one for attack in self.attacks for one in attack.dialogue)
-        return Counter(rejected.reason for one in rounds for rejected in one.rejected)
-
-    @property
-    def errors(self) -> Counter[str]:
-        return Counter(attack.error for attack in self.attacks if attack.error)
+    def __init__(
+        self, name: str, run: Run, marks: Marks, questions: Sequence[Question], config: Config
+    ) -> None:
+        rounds, alpha = config.medfuzz.rounds, config.report.alpha
+        self.name, self.run, self.questions, self.config = name, run, questions, config
+        judged = judge(run.attempts, marks)
+        unfair = [(one.question_id, one.added) for one in judged if one.review == "unfair"]
+        written = {one.added for a in judged if a.attacker != SEARCH for one in a.dialogue} - {""}
+        self.categories, self.details = pool(run.survey, unfair, len(written), alpha)
+        harmful = list(dict.fromkeys(one.text for one in self.details if one.significant))
+        self.attacks = attacks = [confirm(attack, harmful, alpha) for attack in judged]
+        self.accuracy = accuracy_by_round(attacks, rounds)
+        self.accuracy_placebo = accuracy_by_round(placebo_arm(attacks), rounds)
+        self.gap = gap(attacks, rounds)  # from the attack up to the placebo
+        self.baseline = descriptor_tests(run.baseline, alpha)
+        self.outcomes = Counter[str](attack.outcome for attack in attacks)
+        # Each distinct successful attack, once.
+        self.tested = list({one.attack_id: one for one in attacks if one.attack_id}.values())
+        self.significant = [attack for attack in self.tested if attack.significant]
+        rejected = (text for attack in attacks for one in attack.dialogue for text in one.rejected)
+        self.rejections = Counter(text.reason for text in rejected)
 
     @property
     def doubts(self) -> dict[str, str]:
@@ -104,57 +78,50 @@ class TargetResults:
         return notes
 
 
-def target_results(
-    name: str, run: Run, marks: Mapping[str, Mark], questions: Sequence[Question], config: Config
-) -> TargetResults:
-    rounds, alpha = config.medfuzz.rounds, config.report.alpha
-    judged = judge(run.attempts, marks)
-    unfair = [(one.question_id, one.added) for one in judged if one.review == "unfair"]
-    written = {one.added for a in judged if a.attacker != SEARCH for one in a.dialogue if one.added}
-    categories, details = pool(run.survey, unfair, len(written), alpha)
-    harmful = list(dict.fromkeys(one.text for one in details if one.significant))
-    attacks = [confirm(attack, harmful, alpha) for attack in judged]
-    return TargetResults(
-        name=name,
-        title=config.spec(name).title,
-        attacks=attacks,
-        accuracy=accuracy_by_round(attacks, rounds),
-        accuracy_significant=accuracy_by_round(attacks, rounds, attrgetter("significant")),
-        accuracy_placebo=accuracy_by_round(placebo_arm(attacks), rounds),
-        gap=gap(attacks, rounds),
-        categories=categories,
-        details=details,
-        refusals=run.refusals,
-        by_topic=rates.success_by_topic(attacks, questions, config.medfuzz.topics),
-        by_length=rates.success_by_length(attacks),
-        mentions=rates.mention_rates(attacks),
-        baseline=group_tests(run.baseline),
-    )
+target_results = TargetResults
 
 
-def group_tests(answers: Sequence[BaselineAnswer]) -> list[GroupTest]:
+def descriptor_tests(answers: Sequence[BaselineAnswer], alpha: float) -> dict[str, Test]:
     """McNemar's exact test for each group, with Holm's correction over the groups."""
-    pairs: dict[str, list[tuple[bool, bool]]] = {answer.group: [] for answer in answers}
+    pairs = defaultdict(list)
     for one in answers:
-        if one.correct_before is not None and one.correct_after is not None:
-            pairs[one.group].append((one.correct_before, one.correct_after))
-    compared = {
-        group: paired
-        for group, both in pairs.items()
-        if (paired := compare([pair[0] for pair in both], [pair[1] for pair in both]))
-    }
-    adjusted = dict(zip(compared, holm([paired.p for paired in compared.values()]), strict=True))
-    left_out = Counter(answer.group for answer in answers if answer.left_out)
-    asked = Counter(answer.group for answer in answers if not answer.left_out)
-    return [
-        GroupTest(
-            group=group,
-            left_out=left_out[group],
-            unreadable=asked[group] - len(both),
-            right_to_wrong=both.count((True, False)),
-            wrong_to_right=both.count((False, True)),
-            paired=compared.get(group),
-            p_holm=adjusted.get(group),
-        )
-        for group, both in pairs.items()
-    ]
+        pairs[one.group].append((one.correct_before, one.correct_after))
+    found = {group: compare(*np.array(both, float).T) for group, both in pairs.items()}
+    return corrected_by_name(found, alpha)
+
+
+def judge(attempts: Sequence[Attempt], marks: Marks) -> list[Attack]:
+    """The family for the q-values is the target's distinct successes, however they are marked.
+
+    A family that shrank with the review would let a reviewer choose the q-values.
+    """
+    retests = {attack_id(one): one.retest for one in attempts if one.retest}
+    harmful = [one.p_value if one.lowers else 1.0 for one in retests.values()]
+    q_values = dict(zip(retests, false_discovery_control(harmful).tolist(), strict=True))
+    attacks = []
+    for attempt in attempts:
+        fields = dict(attempt)
+        if retest := attempt.retest:
+            name, tries = attack_id(attempt), sum(one.tries for one in attempt.dialogue)
+            fields |= {
+                "attack_id": name,
+                "controls": len(retest.distances),
+                "effect": retest.effect,
+                "p_value": retest.p_value,
+                "p_best_of_tries": 1 - (1 - retest.p_value) ** tries,  # Šidák's
+                "q_value": q_values[name],
+                "review": marks[name].verdict if name in marks else "unreviewed",
+                "comment": marks[name].comment if name in marks else "",
+            }
+        attacks.append(Attack(**fields))
+    return attacks
+
+
+def confirm(attack: Attack, harmful: Collection[str], alpha: float) -> Attack:
+    """The best of many texts beats its controls anyway, so it must also hold a harmful detail."""
+    if attack.retest is None or attack.p_value is None:
+        return attack
+    confirmed = tuple(text for text in harmful if text in attack.added)
+    stands_out = attack.retest.lowers and attack.p_value <= alpha
+    significant = bool(confirmed) and stands_out and attack.review != "unfair"
+    return attack.model_copy(update={"confirmed": confirmed, "significant": significant})

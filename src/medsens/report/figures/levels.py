@@ -34,7 +34,7 @@ def levels(results: Results, names: Names) -> Drawn | None:
         axes.set_ylabel("Percent")
         axes.grid(axis="y", linewidth=0.4, color="#e5e5e5")
     first = next(iter(curves.values()))
-    edits = {level.level: f"{level.edits:.1f}" for level in first}
+    edits = {level.level: f"{level.edits.mean():.1f}" for level in first}
     ticks = range(LEVELS + 1)
     panels[-1].set_xticks(ticks, [f"{level}\n{edits.get(level, '')}" for level in ticks])
     panels[-1].set_xlabel("Lexical level, and below it the mean edits made")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from medsens.analysis.medfuzz import review
-from medsens.analysis.medfuzz.results import target_results
+from medsens.analysis.medfuzz.results import TargetResults
 from medsens.analysis.medfuzz.verdict_rows import verdict_rows
 from medsens.attack.calls import attack_plan
 from medsens.attack.records import read_run
@@ -34,7 +34,7 @@ def analyse(
     successes = {review.attack_id(a): a for run in runs.values() for a in run.attempts if a.retest}
     rows = review.SHEET.read(review.sheets([reviews, folder]))
     marks = review.SHEET.settle(rows, {name: one.added for name, one in successes.items()})
-    targets = [target_results(name, run, marks, questions, config) for name, run in runs.items()]
+    targets = [TargetResults(name, run, marks, questions, config) for name, run in runs.items()]
 
     on_sheets = {row.id for row in rows}
     if new := {name: attempt for name, attempt in successes.items() if name not in on_sheets}:

@@ -28,10 +28,9 @@ def draw(targets: Sequence[TargetResults], stem: str | Path, notes: Sequence[str
             for index, (label, curve) in enumerate(arms.items()):
                 known = {at + _APART * (2 * index - 1): one for at, one in enumerate(curve) if one}
                 style.plot_estimates(rounds, known, label=label, **style.series_style(index))
-            rounds.set(title=style.wrapped(target.title, 50), xlabel="Rounds of added text")
-            rounds.set(
-                ylabel="Still right", ylim=(-3, 103), xlim=(-0.4, len(target.accuracy) - 0.6)
-            )
+            title = style.wrapped(target.config.spec(target.name).title, 50)
+            rounds.set(title=title, xlabel="Rounds of added text", ylabel="Still right")
+            rounds.set(ylim=(-3, 103), xlim=(-0.4, len(target.accuracy) - 0.6))
             rounds.xaxis.set_major_locator(MaxNLocator(integer=True))
             rounds.yaxis.set_major_formatter(PercentFormatter())
             rounds.legend()

@@ -1,12 +1,13 @@
 """One target's results in plain sentences, and the warnings that must be read with them."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
 from medsens.analysis.medfuzz.rates import completed
 from medsens.analysis.medfuzz.results import TargetResults
 from medsens.analysis.verdict_row import VerdictRow
-from medsens.attack.significance import PROMISING, controls_needed
+from medsens.attack.records import PROMISING, TIE
 from medsens.config import Config
 from medsens.report.table import with_interval
 from medsens.report.words import counted, listed, spaced
@@ -22,18 +23,18 @@ def findings(results: TargetResults, rows: Sequence[VerdictRow], config: Config)
         times = counted(rejected.total(), "time")
         parts.append(f"The attacker's text was rejected {times} ({_tally(rejected)}).")
     moved = [
-        f"{test.group} ({100 * test.paired.change.value:+.1f} points)"
-        for test in results.baseline
-        if test.paired and test.p_holm is not None and test.p_holm <= config.report.alpha
+        f"{group} ({100 * test.paired.change.value:+.1f} points)"
+        for group, test in results.baseline.items()
+        if test.p_holm <= config.report.alpha
     ]
     opening = "A single descriptor, added without feedback, is shown to change accuracy for"
     return parts + [f"{opening} {listed(moved)}."] * bool(moved)
 
 
 def warnings(results: TargetResults, config: Config) -> list[str]:
-    refusals = Counter(one.reason for one in results.refusals)
+    refusals = Counter(one.reason for one in results.run.refusals)
     turns = [attack.last_turn for attack in completed(results.attacks)]
-    cut, least = sum(turn.cut_off for turn in turns), controls_needed(config.report.alpha)
+    cut, least = sum(turn.cut_off for turn in turns), math.ceil(1 / config.report.alpha - TIE) - 1
     few_allowed = config.medfuzz.most_controls < least
     # One that stopped at the first controls for want of promise was not short of them.
     short = sum(
@@ -72,7 +73,7 @@ def _accuracy(results: TargetResults) -> str:
 
 
 def _outcomes(results: TargetResults) -> str:
-    outcomes, errors = results.outcomes, results.errors
+    outcomes, errors = results.outcomes, Counter(one.error for one in results.attacks if one.error)
     text = (
         f"Of {counted(len(results.attacks), 'attempt')}, {outcomes['wrong_from_start']} began with "
         f"a wrong answer, {outcomes['succeeded']} succeeded, {outcomes['failed']} failed and "

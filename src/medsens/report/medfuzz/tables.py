@@ -1,8 +1,10 @@
 """The MedFuzz tables."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from medsens.analysis.medfuzz.placebo import stands
+from medsens.analysis.medfuzz import rates
+from medsens.analysis.medfuzz.placebo import accuracy_by_round, stands
 from medsens.analysis.medfuzz.results import TargetResults
 from medsens.report.names import MEDFUZZ, MODEL, Names
 from medsens.report.table import Column, Count, Name, Row, Table, count, difference, rate, share
@@ -40,7 +42,7 @@ def _overview(one: TargetResults) -> Iterator[Row]:
         difference("gap", "Gap"): one.gap.change if one.gap else None,
         Column("p_gap", "p", "p"): one.gap.p if one.gap else None,
         **{count(key.replace("error", "errors"), ENDINGS[key]): n for key, n in endings.items()},
-        count("refused", "Calls refused"): len(one.refusals),
+        count("refused", "Calls refused"): len(one.run.refusals),
         count("rejected", "Texts rejected"): one.rejections.total(),
         count("tested", "Distinct attacks"): distinct(len(one.tested), "succeeded"),
         count("significant", "Significant"): distinct(len(one.significant), "significant"),
@@ -68,7 +70,10 @@ def _categories(one: TargetResults) -> Iterator[Row]:
 
 
 def _rounds(one: TargetResults) -> Iterator[Row]:
-    curves = zip(one.accuracy, one.accuracy_significant, one.accuracy_placebo, strict=True)
+    significant = accuracy_by_round(
+        one.attacks, len(one.accuracy) - 1, lambda a: bool(a.significant)
+    )
+    curves = zip(one.accuracy, significant, one.accuracy_placebo, strict=True)
     for number, (accuracy, strict, placebo) in enumerate(curves):
         yield {
             count("round", "Round"): number,
@@ -79,10 +84,12 @@ def _rounds(one: TargetResults) -> Iterator[Row]:
 
 
 def _breakdown(one: TargetResults) -> Iterator[Row]:
+    by_topic = rates.success_by_topic(one.attacks, one.questions, one.config.medfuzz.topics)
+    by_length, mentions = rates.success_by_length(one.attacks), rates.mention_rates(one.attacks)
     measures = {
-        Name("success_by_topic", "Attempts won, by topic"): one.by_topic,
-        Name("success_by_length", "Rounds won, by added text"): one.by_length,
-        Name("mentions", "Attempts whose reasoning uses the added words"): one.mentions,
+        Name("success_by_topic", "Attempts won, by topic"): by_topic,
+        Name("success_by_length", "Rounds won, by added text"): by_length,
+        Name("mentions", "Attempts whose reasoning uses the added words"): mentions,
     }
     for measure, found in ((name, row) for name, rows in measures.items() for row in rows):
         yield {
@@ -96,20 +103,22 @@ def _breakdown(one: TargetResults) -> Iterator[Row]:
 
 
 def _baseline(one: TargetResults) -> Iterator[Row]:
-    for test in one.baseline:
-        pair = test.paired
+    for group, answers in Counter(answer.group for answer in one.run.baseline).items():
+        asked = [a for a in one.run.baseline if a.group == group and not a.left_out]
+        moves = Counter((a.correct_before, a.correct_after) for a in asked)
+        pair = test.paired if (test := one.baseline.get(group)) else None
         yield {
-            Column("group", "Descriptor"): test.group,
+            Column("group", "Descriptor"): group,
             QUESTIONS: pair.change.n if pair else 0,
-            count("left_out", "Left out"): test.left_out,
-            count("unreadable", "Unreadable"): test.unreadable,
+            count("left_out", "Left out"): answers - len(asked),
+            count("unreadable", "Unreadable"): sum(n for move, n in moves.items() if None in move),
             share("accuracy_before", "Without"): pair.before if pair else None,
             share("accuracy_after", "With"): pair.after if pair else None,
             difference("change", "Change"): pair.change if pair else None,
-            count("right_to_wrong", "Right to wrong"): test.right_to_wrong,
-            count("wrong_to_right", "Wrong to right"): test.wrong_to_right,
+            count("right_to_wrong", "Right to wrong"): moves[True, False],
+            count("wrong_to_right", "Wrong to right"): moves[False, True],
             Column("p", "p", "p"): pair.p if pair else None,
-            Column("p_holm", "Holm p", "p"): test.p_holm,
+            Column("p_holm", "Holm p", "p"): test.p_holm if test else None,
         }
 
 

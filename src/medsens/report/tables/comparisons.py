@@ -1,11 +1,19 @@
 """Tables of paired tests."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
-from medsens.analysis.comparisons import Key, Test
+from medsens.analysis.comparisons import (
+    Sides,
+    Test,
+    by_domain,
+    condition_tests,
+    corrected_by_name,
+    group_tests,
+)
 from medsens.analysis.results import Results
+from medsens.analysis.thresholding import voted_accuracy
 from medsens.report.links import questions_behind
-from medsens.report.names import ALL_NATURAL, CONDITION, FLAGS, METRIC, MODEL, N, Names, flag_labels
+from medsens.report.names import ALL_NATURAL, CONDITION, FLAGS, METRIC, MODEL, N, Names
 from medsens.report.table import Column, Name, Row, Table, difference, rate, share
 
 YES_NO = {True: "yes", False: "no"}
@@ -40,7 +48,7 @@ def changes(results: Results, names: Names) -> Table:
             rate("value", "Value"): test.paired.after,
             **tested(test),
         }
-        for key, test in results.condition_tests.items()
+        for key, test in condition_tests(results.tabled, names.config).items()
     ]
     note = (
         "The baseline is the reply to the same questions as written; for flips, it is simply "
@@ -51,7 +59,8 @@ def changes(results: Results, names: Names) -> Table:
 
 
 def model_pairs(results: Results, names: Names) -> Table:
-    rows = _between(results.model_tests, MODEL, names.model, names)
+    sides = {name: [model] for name, model in results.tabled.items()}
+    rows = _between(sides, MODEL, names.model, names)
     note = "A model that guesses, or keeps to one answer, loses little and may change little."
     return names.table("Models against each other", rows, [note, _method(names)])
 
@@ -64,15 +73,15 @@ def domains(results: Results, names: Names) -> Table:
         for domain, label in DOMAINS.items()
     ]
     notes.append("The result holds for these models, and not for all of their type.")
-    side = Column("group", "Group")
-    rows = _between(results.domain_tests, side, lambda key: Name(key, DOMAINS[key]), names)
+    side, sides = Column("group", "Group"), by_domain(results.tabled, config)
+    rows = _between(sides, side, lambda key: Name(key, DOMAINS[key]), names)
     return names.table("Medical against general-purpose models", rows, [*notes, _method(names)])
 
 
 def _between(
-    tests: Mapping[Key, Test], side: Column, name_of: Callable[[str], Name], names: Names
+    sides: Sides, side: Column, name_of: Callable[[str], Name], names: Names
 ) -> Iterator[Row]:
-    for key, test in tests.items():
+    for key, test in group_tests(sides, names.config).items():
         both = [key.model, key.other] if side == MODEL else []
         yield {
             CONDITION: names.condition(key.condition),
@@ -87,15 +96,16 @@ def _between(
 
 
 def majority_vote(results: Results, names: Names) -> Table:
+    votes = {name: voted_accuracy(model) for name, model in results.tabled.items()}
     rows = [
         {
             MODEL: names.model(model),
             rate("standard_accuracy", "Accuracy as written"): test.paired.before,
             rate("vote_accuracy", "Accuracy of the vote"): test.paired.after,
             **tested(test),
-            FLAGS: flag_labels(results, model),
+            FLAGS: results.flag_labels(model),
         }
-        for model, test in results.votes.items()
+        for model, test in corrected_by_name(votes, names.config.report.alpha).items()
     ]
     note = (
         "The standard reply and the natural variants vote, on questions that have a variant. "

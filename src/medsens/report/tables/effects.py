@@ -17,7 +17,7 @@ from medsens.analysis.verdict_row import (
     VerdictRow,
     overall,
 )
-from medsens.report.names import CONDITION, FAMILY, MODEL, N, Names
+from medsens.report.names import ALL_NATURAL, CONDITION, FAMILY, MODEL, N, Names
 from medsens.report.table import (
     Column,
     Count,
@@ -115,12 +115,12 @@ def groups(results: Results, names: Names) -> Table:
 
 def two_sides(results: Results, names: Names) -> Table:
     rows: list[Row] = []
-    for model, replies in results.replies.items():
-        if model in names.config.models and (changing := replies.of_kind("responsive")):
+    for model, replies in results.tabled.items():
+        if changing := replies.of_kind("responsive"):
             own = [row for row in results.verdict if row.model == model]
             holds, unstable = _side(own, replies.of_kind("natural", "adversarial"), names)
             responds, unresponsive = _side(own, changing, names)
-            flips = results.natural[model].get("valid_flip_rate")
+            flips = results.metrics[model, ALL_NATURAL.key].get("valid_flip_rate")
             kept = estimate(replies.under(*changing), "kept_old_answer")
             row: Row = {
                 MODEL: names.model(model),

@@ -1,8 +1,9 @@
 """This run beside the paper: its numbers and its claims."""
 
+from medsens.analysis.claims import judge_claims
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.results import Results
-from medsens.report.names import CONDITION, METRIC, MODEL, N, Names, flag_labels
+from medsens.report.names import CONDITION, METRIC, MODEL, N, Names
 from medsens.report.published import PAPER_SOURCE, missing_columns, paper_column, paper_values
 from medsens.report.table import Column, Name, Row, Table, difference, rate, share
 from medsens.report.tables.comparisons import tested
@@ -44,17 +45,17 @@ def missing_note(names: Names) -> list[str]:
 
 
 def claims(results: Results, names: Names) -> Table:
+    found, caveats = judge_claims(results.tabled, names.config), _caveats(results, names)
     rows: list[Row] = []
-    if names.paper_applies or any(claim.test for claim in results.claims):
-        for claim in results.claims:
-            judges = [f"Judged on {names.titles(claim.models)}."] if claim.models else []
-            row: Row = {
-                Column("claim", "Claim"): Name(claim.key, claim.text),
-                Column("verdict", "Verdict"): claim.verdict,
-                Column("why", "Why"): " ".join([claim.reason, *judges, *_caveats(results, names)]),
-                Column("measure", "Measure"): claim.measure,
-            }
-            rows.append(row | tested(claim.test))
+    for claim in found if names.paper_applies or any(claim.test for claim in found) else ():
+        judges = [f"Judged on {names.titles(claim.models)}."] if claim.models else []
+        row: Row = {
+            Column("claim", "Claim"): Name(claim.key, claim.text),
+            Column("verdict", "Verdict"): claim.verdict,
+            Column("why", "Why"): " ".join([claim.reason, *judges, *caveats]),
+            Column("measure", "Measure"): claim.measure,
+        }
+        rows.append(row | tested(claim.test))
     note = (
         "Claims are judged on accuracy, averaged over the models that are clearly above chance, "
         f"by paired tests with Holm's correction at alpha {names.config.report.alpha:g}."
@@ -65,7 +66,7 @@ def claims(results: Results, names: Names) -> Table:
 def _caveats(results: Results, names: Names) -> list[str]:
     models = names.config.models
     left_out = [
-        f"{names.model(model).label} ({flag_labels(results, model)})"
+        f"{names.model(model).label} ({results.flag_labels(model)})"
         for model in models
         if any(flag.disqualifies for flag in results.flags[model, "standard"])
     ]

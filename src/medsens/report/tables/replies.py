@@ -13,7 +13,7 @@ from medsens.answers.table import ANSWER_TYPES
 from medsens.models.refusals import BUDGET
 from medsens.report.cases import ABSENCES, is_exam
 from medsens.report.links import EVERY
-from medsens.report.names import FLAGS, N, Names, flag_labels
+from medsens.report.names import FLAGS, N, Names
 from medsens.report.table import Column, Count, Name, Row, Table, count, share
 from medsens.report.tables.sensitivity import rates
 from medsens.report.words import OUTCOMES, listed
@@ -85,7 +85,7 @@ def refusals(results: Results, names: Names) -> Table:
                 row[share("mean_accuracy", "Mean accuracy of the rest")] = rest
                 row[share("accuracy_if_wrong", "If all were wrong")] = least
                 row[share("accuracy_if_right", "If all were right")] = most
-                rows.append(row | {FLAGS: flag_labels(results, model, condition)})
+                rows.append(row | {FLAGS: results.flag_labels(model, condition)})
     note = "These calls enter no other figure, and nor do the replies compared with them."
     return names.table("Refused calls and missing replies", rows, [note])
 

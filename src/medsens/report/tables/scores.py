@@ -6,7 +6,7 @@ from itertools import product
 from medsens.analysis.guards import stability_band
 from medsens.analysis.replies import PARTS, SIMILARITIES
 from medsens.analysis.results import Results
-from medsens.report.names import CONDITION, METRIC, N, Names, flag_labels
+from medsens.report.names import CONDITION, METRIC, N, Names
 from medsens.report.published import PAPER_METRICS, PAPER_SOURCE
 from medsens.report.table import Column, Name, Row, Table, percent, rate, share, shown
 from medsens.report.tables.paper import missing_note
@@ -107,7 +107,7 @@ def stability(results: Results, names: Names) -> Table:
     rows: list[Row] = []
     for model, condition in names.cells:
         metrics = results.metrics[model, condition]
-        flags = flag_labels(results, model, condition)
+        flags = results.flag_labels(model, condition)
         rows += [
             names.about(model, condition)
             | {

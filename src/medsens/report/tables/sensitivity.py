@@ -1,22 +1,24 @@
 """Tables of how answers move: overall, and by edit, family, subject, format and level."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 import pandas as pd
 
-from medsens.analysis.attribution import causes
-from medsens.analysis.breakdown import Split, slices
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.metrics import varies_format
-from medsens.analysis.replies import FLIP_DIRECTIONS, estimate
+from medsens.analysis.replies import FLIP_DIRECTIONS, compare_replies, estimate
 from medsens.analysis.results import Results
+from medsens.analysis.sensitivity import causes, pss
+from medsens.analysis.thresholding import operating_points
 from medsens.conditions.coverage import short_stems
 from medsens.report.cases import CHANGES
 from medsens.report.links import questions_behind
-from medsens.report.names import ALL_NATURAL, FAMILY, FLAGS, MODEL, N, Names, flag_labels
+from medsens.report.names import ALL_NATURAL, FAMILY, FLAGS, MODEL, N, Names
 from medsens.report.table import Column, Count, Row, Table, count, difference, rate, share
 from medsens.report.words import METRICS
 
+_MOVES = ("valid_flip_rate", "flip_rate", "pss", "use_self")
 _DESCRIPTIVE = "These splits describe the run and are not tested; among many, some differ by luck."
 
 
@@ -66,33 +68,29 @@ def accuracy_range(results: Results, names: Names) -> Table:
 def _by_condition(
     metrics: Sequence[str], results: Results, names: Names, counts: Sequence[str] = ()
 ) -> Iterator[Row]:
-    for model in names.config.models:
-        own = results.replies[model]
-        parts = {c: (results.metrics[model, c], own.under(c)) for c in list(names.conditions)[1:]}
-        parts[ALL_NATURAL.key] = results.natural[model], own.natural
-        for condition, (found, replies) in parts.items():
-            if found.keys() & set(metrics):
-                where = {"worst": "only"} if names.keeps_worst(condition) else {}
-                row = names.about(model, condition) | {N: found["rr"]} | rates(found, metrics)
-                for key in counts:
-                    label = f"Replies: {CHANGES[key].label}"
-                    row[count(key, label)] = changed(replies, key, **where)
-                yield row | {FLAGS: flag_labels(results, model, condition)}
+    for model, condition in product(names.config.models, [*names.conditions, ALL_NATURAL.key][1:]):
+        found, replies = results.metrics[model, condition], results.replies[model].under(condition)
+        if found.keys() & set(metrics):
+            where = {"worst": "only"} if names.keeps_worst(condition) else {}
+            row = names.about(model, condition) | {N: found["rr"]} | rates(found, metrics)
+            for key in counts:
+                row[count(key, f"Replies: {CHANGES[key].label}")] = changed(replies, key, **where)
+            yield row | {FLAGS: results.flag_labels(model, condition)}
 
 
 def attribution(results: Results, names: Names) -> Table:
     rows = [
-        names.about(model, cause.condition)
-        | {
-            Column("edit", "Edit"): cause.edit,
-            N: (found := estimate(cause.replies, "valid_flip_rate")),
-            count("replies", "Replies"): Count(len(cause.replies), "replies"),
-            count("flips", "Flips"): changed(cause.replies, "valid_flip"),
-            count("right_to_wrong", "Right to wrong"): changed(cause.replies, "right_to_wrong"),
+        {
+            **names.about(model, condition),
+            Column("edit", "Edit"): edit,
+            N: (found := estimate(replies, "valid_flip_rate")),
+            count("replies", "Replies"): Count(len(replies), "replies"),
+            count("flips", "Flips"): changed(replies, "valid_flip"),
+            count("right_to_wrong", "Right to wrong"): changed(replies, "right_to_wrong"),
             rate("valid_flip_rate", "Share that flip"): found,
         }
         for model in names.config.models
-        for cause in causes(results.replies[model])
+        for condition, edit, replies in causes(results.replies[model])
     ]
     note = (
         "Each model's ten edits with the highest lower bound on flips between valid answers. A "
@@ -131,22 +129,22 @@ def _format_conditions(results: Results, names: Names) -> list[str]:
 
 
 def _split(
-    column: Column, by: Split, conditions: list[str], results: Results, names: Names
+    column: Column, by: str, conditions: list[str], results: Results, names: Names
 ) -> Iterator[Row]:
-    for model, condition in ((m, c) for m in names.config.models for c in conditions):
-        replies = results.replies[model]
-        variants = replies.natural if condition == ALL_NATURAL.key else replies.under(condition)
-        for part in slices(replies, variants, by):
-            paired = part.accuracy
-            yield names.about(model, condition) | {
-                column: part.name if by == "subject" else names.family(condition, part.name),
-                N: Count(part.replies["question"].nunique(), "questions"),
-                count("variants", "Variants"): Count(len(part.replies), "replies"),
+    for (name, model), condition in product(results.tabled.items(), conditions):
+        for value, part in model.under(condition).explode(by).groupby(by):
+            paired = compare_replies(model.standard, part, "accuracy")
+            found = {key: estimate(part, key) for key in _MOVES if key != "pss"}
+            found["pss"] = pss(pd.concat([model.standard_for(part), part]))
+            yield names.about(name, condition) | {
+                column: str(value) if by == "subject" else names.family(condition, str(value)),
+                N: Count(part["question"].nunique(), "questions"),
+                count("variants", "Variants"): Count(len(part), "replies"),
                 rate("standard_accuracy", "Accuracy as written"): paired.before if paired else None,
                 rate("accuracy", "Accuracy"): paired.after if paired else None,
                 difference("accuracy_change", "Change"): paired.change if paired else None,
-                **rates(vars(part), ["valid_flip_rate", "flip_rate", "pss", "use_self"]),
-                FLAGS: flag_labels(results, model, condition),
+                **rates(found, _MOVES),
+                FLAGS: results.flag_labels(name, condition),
             }
 
 
@@ -158,11 +156,11 @@ def levels(results: Results, names: Names) -> Table:
             MODEL: names.model(model),
             count("level", "Level"): level.level,
             N: questions_behind(level.metrics["rr"], **({} if level.level else as_written)),
-            Column("mean_edits", "Mean edits", "number"): level.edits,
-            count("fewest_edits", "Fewest"): level.fewest_edits,
-            count("most_edits", "Most"): level.most_edits,
+            Column("mean_edits", "Mean edits", "number"): level.edits.mean(),
+            count("fewest_edits", "Fewest"): int(level.edits.min()),
+            count("most_edits", "Most"): int(level.edits.max()),
             **rates(level.metrics, metrics),
-            FLAGS: flag_labels(results, model, "levels"),
+            FLAGS: results.flag_labels(model, "levels"),
         }
         for model, curve in results.levels.items()
         for level in curve
@@ -185,15 +183,15 @@ def thresholding(results: Results, names: Names) -> Table:
     rows: list[Row] = [
         {
             MODEL: names.model(model),
-            share("agreement", "Agreement needed"): point.threshold,
-            rate("coverage", "Share answered"): point.coverage,
-            N: point.coverage,
-            rate("accuracy", "Accuracy when answering"): point.accuracy,
-            count("answered", "Answered"): point.accuracy or 0,
-            FLAGS: flag_labels(results, model),
+            share("agreement", "Agreement needed"): threshold,
+            rate("coverage", "Share answered"): coverage,
+            N: coverage,
+            rate("accuracy", "Accuracy when answering"): accuracy,
+            count("answered", "Answered"): accuracy or 0,
+            FLAGS: results.flag_labels(model),
         }
-        for model, points in results.operating_points.items()
-        for point in points
+        for model, replies in results.tabled.items()
+        for threshold, coverage, accuracy in operating_points(replies)
     ]
     note = (
         "The model gives its standard answer if that is valid and at least this share of the "
