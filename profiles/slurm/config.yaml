@@ -1,4 +1,4 @@
-# snakemake --profile profiles/slurm. docs/running.md explains each setting.
+# snakemake --profile profiles/slurm. See docs/running.md.
 
 executor: slurm
 jobs: 50

@@ -10,6 +10,7 @@ from medsens.errors import MedsensError
 from medsens.models import open_in_study
 from medsens.models.budget import spending, spending_line
 from medsens.models.runs import finished_replies
+from medsens.models.sittings import begin_fresh
 
 PRICE = {"input": 1000, "output": 10_000}
 EACH = 0.22  # the mock counts 100 tokens in and 12 out
@@ -27,6 +28,7 @@ def spend(server, tmp_path):
         with open_in_study(config(budget, **settings), name, name == "m") as model:
             return model.ask(batch)
 
+    spend.afresh = lambda: begin_fresh(config({}))
     spend.so_far = lambda **settings: spending(config({}, **settings))
     return spend
 
@@ -40,6 +42,13 @@ def test_a_study_stops_at_its_budget_and_carries_on_when_it_is_raised(server, sp
     assert finished_replies("grader", nothing)[0].refusal == "budget spent"
     assert not any(reply.refusal for reply in spend({"calls": 100}, prompts(100)))
     assert server.calls == spend.so_far()["m"].calls == 100
+
+
+def test_a_fresh_run_has_the_whole_budget_again(server, spend):
+    spend({"calls": 7}, prompts(7))
+    spend.afresh()
+    assert not any(reply.refusal for reply in spend({"calls": 7}, prompts(7)))
+    assert (server.calls, spend.so_far()["m"].calls) == (14, 7)
 
 
 @pytest.mark.parametrize("money", [0.01, 1, 5])

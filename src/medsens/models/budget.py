@@ -19,7 +19,7 @@ from medsens.config.models import Price
 from medsens.errors import MedsensError
 from medsens.models import failures, refusals
 from medsens.models.cache import new_lines
-from medsens.models.sittings import study_folder
+from medsens.models.sittings import fresh_mark, study_folder
 from medsens.records import Prompt, Record, Reply
 
 CHARACTERS_PER_TOKEN = 4  # where a service gives no counts
@@ -59,7 +59,8 @@ def shown_money(money: float) -> str:
 
 class _Ledger:
     def __init__(self, config: Config) -> None:
-        self.path = study_folder(config) / "spent.jsonl"
+        # A fresh run asks everything again, so it has the whole budget again.
+        self.path = study_folder(config) / f"spent{fresh_mark(config) or ''}.jsonl"
         self.largest: dict[str, tuple[int, int]] = {}  # by model, the most tokens in and out
         self._prices = {name: config.spec(name).price for name in config.called_models}
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)

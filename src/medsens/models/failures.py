@@ -81,6 +81,13 @@ def malformed(spec: ServerSpec, body: str = "") -> PassingFailure:
     )
 
 
+def unreachable(spec: ServerSpec, cause: str = "no connection") -> Unreachable:
+    return Unreachable(
+        f"Cannot reach the server at {spec.url()} ({spec.hide(cause)}). {spec.IF_DOWN}, or "
+        "correct the model's base_url."
+    )
+
+
 def from_status(
     spec: ServerSpec, status: int, body: str, headers: Mapping[str, str]
 ) -> MedsensError:

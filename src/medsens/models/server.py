@@ -107,10 +107,7 @@ class Server(Backend):
         if self._own and (death := self._own.death(wait=2)):
             return death
         if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout):
-            return failures.Unreachable(
-                f"Cannot reach the server at {self.spec.url()} ({self.spec.hide(str(error))}). "
-                f"{self.spec.IF_DOWN}, or correct the model's base_url."
-            )
+            return failures.unreachable(self.spec, str(error))
         if isinstance(error, httpx.TimeoutException):
             return failures.Unanswered(self.spec.too_slow())
         return failures.Unanswered(f"The server at {self.spec.url()} dropped the connection.")
