@@ -7,13 +7,12 @@ import pytest
 from medsens.lexicon import Concept, Lexicon, Term
 from medsens.lexicon.files import patterns
 from medsens.validate import Validator
-from medsens.validate.registers.order import OrderCheck
-from medsens.validate.structure.compare import QUESTION_RULES
-from medsens.validate.structure.constructions import CONSTRUCTIONS
+from medsens.validate.registers.order import same_findings
+from medsens.validate.structure.compare import CONSTRUCTIONS, QUESTION_RULES
 from medsens.validate.tokens import words_of
 from medsens.validate.words import ARTICLES
 
-STRUCTURES = [rule for rule in QUESTION_RULES if rule.__doc__]
+STRUCTURES = QUESTION_RULES
 PATTERNS = [
     rule for part in ("frames", "questions", "sentences") for rule in patterns(CONSTRUCTIONS, part)
 ]
@@ -78,4 +77,4 @@ def test_a_guard_is_cited(name):
 def test_a_wrong_order_is_cited(name, pair):
     opening = [] if "opening" in name else ["A man is ill."]
     ours, theirs = ("\n".join((*opening, *two, "Why?")) for two in (pair, pair[::-1]))
-    assert f"(rule: {name})" in OrderCheck().judge(ours, theirs).detail
+    assert f"(rule: {name})" in same_findings(ours, theirs).detail

@@ -81,8 +81,6 @@ def test_the_verdict_names_the_fault(validator, original, text, reason, named):
     assert named in verdict.detail
 
 
-
-
 def judge_with_synonyms(one, other):
     lexicon = Lexicon([Concept("X:1", (Term(one), Term(other)), "test", "other")])
     return Validator(lexicon).judge(f"Notes mention {one}.", f"Notes mention {other}.")

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from medsens.conditions.rewording.base import Rewording
 from medsens.conditions.tools import Tools
@@ -11,50 +10,35 @@ from medsens.perturb.base import distinct
 from medsens.perturb.edits import Rewrite
 from medsens.perturb.registers.order import reorder
 from medsens.perturb.registers.shorthand import expand, shorten
-from medsens.records import Question, Variant, Verdict
-
-# A study of frozen wordings loads no meaning check, so each is imported where it is used.
-if TYPE_CHECKING:
-    from medsens.validate.base import MeaningCheck
+from medsens.records import Variant, Verdict
 
 
 class Register(Rewording):
-    """A variant has every edit that suits its stem, so there is nothing to rank."""
+    """A variant has every edit that suits its stem, so there is nothing to rank.
+
+    A study of frozen wordings loads no meaning check, so each is imported where it is used.
+    """
 
     rewords = False
 
-    def meaning(self) -> "MeaningCheck":
-        raise NotImplementedError
-
-    def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
-        return self.meaning().judge(standard.text, candidate.text)
-
-    def checked_by(self, candidate: Variant, verdict: Verdict, tools: Tools) -> str:
-        return self.meaning().name
-
     def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         return ()
-
-    def choose(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
-        return accepted[: config.perturb.top_k]
-
-    def most(self, question: Question, config: Config) -> int:
-        return 1
 
 
 class Shorthand(Register):
     name, label = "shorthand", "Ward shorthand"
     description = 'The stem is written as a ward note: "72M p/w 3/7 hx of SOB".'
+    at_most = 1
 
     def rewrites(
         self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
     ) -> list[Rewrite]:
         return distinct([shorten(text, options)], text)
 
-    def meaning(self) -> "MeaningCheck":
-        from medsens.validate.registers.shorthand import ShorthandCheck
+    def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
+        from medsens.validate.registers.shorthand import same_note
 
-        return ShorthandCheck()
+        return same_note(standard.text, candidate.text)
 
 
 class Longhand(Shorthand):
@@ -76,13 +60,10 @@ class FindingOrder(Register):
     ) -> list[Rewrite]:
         return distinct((reorder(text, rng) for _ in range(tools.config.perturb.top_k)), text)
 
-    def meaning(self) -> "MeaningCheck":
-        from medsens.validate.registers.order import OrderCheck
+    def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
+        from medsens.validate.registers.order import same_findings
 
-        return OrderCheck()
-
-    def most(self, question: Question, config: Config) -> int:
-        return config.perturb.top_k
+        return same_findings(standard.text, candidate.text)
 
 
 REGISTERS = (Shorthand(), Longhand(), FindingOrder())

@@ -1,6 +1,5 @@
 """Concepts, their names, and the index over them."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from string import ascii_lowercase
 from typing import Literal, NamedTuple
 
+from pydantic import TypeAdapter
 from spellchecker import SpellChecker
 
 from medsens.errors import MedsensError
@@ -15,9 +15,6 @@ from medsens.lexicon.files import data_lines
 from medsens.lexicon.inflect import singular
 from medsens.lexicon.names import WORD, bag_key, exact_key, is_abbreviation, name_key
 from medsens.lexicon.spelling import american
-
-FORMAT = "medsens-lexicon"
-VERSION = 1
 
 # "noun" is a noun whose countability its source does not give.
 Form = Literal["count", "mass", "plural", "noun", "adjective"]
@@ -49,6 +46,9 @@ class Entry(NamedTuple):
     term: Term
 
 
+_STORED = TypeAdapter(tuple[tuple[Concept, ...], list[str], list[str]])
+
+
 class Lexicon:
     def __init__(
         self,
@@ -59,9 +59,6 @@ class Lexicon:
         self.concepts = tuple(concepts)
         self.fixed_names = frozenset(fixed_names)  # may be replaced whole, never edited inside
         self.vocabulary = frozenset(vocabulary)  # real words beyond those of the names
-
-    def concept(self, concept_id: str) -> Concept:
-        return self._by_id[concept_id]
 
     def entries(self, name: str) -> list[Entry]:
         """The lexicon's names that are this one, give or take case, plural and spelling."""
@@ -106,42 +103,17 @@ class Lexicon:
         return self.vocabulary | {word for word in WORD.findall(text) if word.isalpha()}
 
     def write(self, path: str | Path) -> None:
-        header = {
-            "format": FORMAT,
-            "version": VERSION,
-            "concepts": len(self.concepts),
-            "fixed_names": sorted(self.fixed_names),
-            "vocabulary": sorted(self.vocabulary),
-        }
-        rows = [header, *(concept._asdict() for concept in self.concepts)]
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "w", encoding="utf-8", newline="\n") as file:
-            file.writelines(json.dumps(row, sort_keys=True) + "\n" for row in rows)
+        stored = (self.concepts, sorted(self.fixed_names), sorted(self.vocabulary))
+        Path(path).write_bytes(_STORED.dump_json(stored) + b"\n")
 
     @classmethod
     def read(cls, path: str | Path) -> "Lexicon":
         try:
-            with open(path, encoding="utf-8") as file:
-                header, *rows = map(json.loads, file)
-            if header["format"] != FORMAT or header["concepts"] != len(rows):
-                raise ValueError("it is of another format, or cut short")
-            if header["version"] > VERSION:
-                raise MedsensError(f"{path} was written by a later medsens. Upgrade to read it.")
-            concepts = [
-                Concept(
-                    row["id"], tuple(Term(*t) for t in row["terms"]), row["source"], row["kind"]
-                )
-                for row in rows
-            ]
-            return cls(concepts, header["fixed_names"], header["vocabulary"])
-        except (OSError, ValueError, KeyError, TypeError) as error:
+            return cls(*_STORED.validate_json(Path(path).read_bytes()))
+        except (OSError, ValueError) as error:
             raise MedsensError(
-                f"Cannot read the lexicon {path} ({error}). Delete it, and it will be built again."
+                f"The lexicon {path} is damaged or cut short. Delete it, and it is built again."
             ) from error
-
-    @cached_property
-    def _by_id(self) -> dict[str, Concept]:
-        return {concept.id: concept for concept in self.concepts}
 
     @cached_property
     def _by_key(self) -> dict[str, list[Entry]]:

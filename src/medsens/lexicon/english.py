@@ -5,6 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 VERB_TAGS = ("VB", "VBZ", "VBD", "VBN", "VBG")
+_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty
+    ninety"""
+CARDINALS = dict(zip(_NUMBERS.split(), [*range(20), *range(20, 100, 10)], strict=True))
 
 
 def word_set(text: str) -> frozenset[str]:

@@ -18,6 +18,10 @@ class Pattern(NamedTuple):
     pattern: re.Pattern[str]
     replacement: str
 
+    def respaced(self, text: str) -> str:
+        """Applied to words with single spaces between them, which it leaves so."""
+        return " ".join(self.pattern.sub(f" {self.replacement} ", text).split())
+
 
 def data_lines(name: str | Path) -> list[str]:
     """A file's lines, without blank ones and comments."""

@@ -12,16 +12,15 @@ from medsens.validate.lexical.numerals import is_number
 from medsens.validate.reasons import REASONS, became, reject
 from medsens.validate.tables import listed_values
 from medsens.validate.tokens import Sentence, Words
-from medsens.validate.words import BE, LABEL_HEADS, MODALS
+from medsens.validate.words import LABEL_HEADS, MODALS, may_be_verb, participle_of
 
 _TENSED = frozenset({"was", "were", "had", "did", "will"})
-_MOVABLE = ("laterality", "time", "route_frequency", "stage_type", "patient")
 
 
 def diagnose(first: Sentence, second: Sentence, restored: Words) -> Verdict:
     """`restored` is the second sentence with its harmless replacements undone."""
     lost, gained = _only_in(first.words, restored), _only_in(restored, first.words)
-    gone, new = _without_reinflected(_content(lost), _content(gained))
+    gone, new = _content(lost, gained), _content(gained, lost)
     if gone or new:
         reason = _reason_for_words(first.words, gone, new)
         return reject(reason, became(_as_written(first, gone), _as_written(second, new)))
@@ -38,11 +37,8 @@ def _reason_for_words(original: Words, gone: Words, new: Words) -> str:
     if any(is_number(word) or word in ("minus", "+") for word in changed):
         labelled = any(head in LABEL_HEADS and word in gone for head, word in pairwise(original))
         return "stage_type" if labelled else "number"
-    if reason := opposed(gone, new):
+    if reason := opposed(gone, new) or _guarded(changed):
         return reason
-    guarded = {value.reason for word in changed for value in listed_values(word)} - {"look_alike"}
-    if guarded:
-        return next(reason for reason in REASONS if reason in guarded)
     if not (gone and new):
         return "omission" if gone else "addition"
     if len(gone) == len(new) == 1 and OSA.normalized_distance(gone[0], new[0]) <= 0.4:
@@ -62,28 +58,21 @@ def _reason_for_order(moved: Words, changed: Words) -> str:
         return "negation"
     if any(word[:1].isdecimal() and word != "1" and not word.endswith("th") for word in moved):
         return "value_binding"
-    guarded = {value.reason for word in moved for value in listed_values(word)}
-    if reason := next((reason for reason in _MOVABLE if reason in guarded), None):
-        return reason
-    has_verb = any(word in BE or lemmas(word, "VERB") for word in moved[1:-1])
-    return "role" if has_verb and not changed else "unexplained"
+    has_verb = any(map(may_be_verb, moved[1:-1]))
+    return _guarded(moved) or ("role" if has_verb and not changed else "unexplained")
 
 
-def _content(words: Words) -> Words:
-    return tuple(word for word in words if word not in GRAMMAR)
+def _guarded(words: Words) -> str | None:
+    """The first reason under which a clinical contrast lists one of the words."""
+    listed = {value.reason for word in words for value in listed_values(word)} - {"look_alike"}
+    return next((reason for reason in REASONS if reason in listed), None)
 
 
-def _without_reinflected(gone: Words, new: Words) -> tuple[Words, Words]:
-    """Leaves out a verb that only changed its form, as it does with voice."""
-    ours, theirs = ({v for word in side for v in lemmas(word, "VERB")} for side in (gone, new))
-    shared = ours & theirs
-    if not any(word.endswith(("ed", "en", "wn")) for word in gone + new):
-        return gone, new
-    gone, new = (
-        tuple(word for word in side if shared.isdisjoint(lemmas(word, "VERB")))
-        for side in (gone, new)
-    )
-    return gone, new
+def _content(words: Words, other: Words) -> Words:
+    """Less the grammar, and any verb that only became a participle, as it does with voice."""
+    verbs = {verb for word in other for verb in lemmas(word, "VERB")}
+    shared = verbs.intersection(verb for word in words + other for verb in participle_of(word))
+    return tuple(w for w in words if w not in GRAMMAR and shared.isdisjoint(lemmas(w, "VERB")))
 
 
 def _only_in(words: Words, other: Words) -> Words:

@@ -28,6 +28,7 @@ REASONS = {
     "role": "who does what to whom changed",
     "unexplained": "the words were rearranged in a way not known to be harmless",
 }
+ACCEPTED = Verdict(True, "equivalent", "Every difference is a known harmless one.")
 
 
 def reject(reason: str, evidence: str) -> Verdict:

@@ -10,14 +10,13 @@ from medsens.records import Verdict
 from medsens.validate.diagnosis import diagnose
 from medsens.validate.lexical import alignment
 from medsens.validate.lexical.equivalence import Equivalence
-from medsens.validate.reasons import became, reject
+from medsens.validate.reasons import ACCEPTED, became, reject
 from medsens.validate.structure import questions
 from medsens.validate.structure.compare import same_structure
 from medsens.validate.structure.lists import same_but_for_a_list
 from medsens.validate.tokens import Sentence, read_sentence, split_sentences
 
 _LONGEST_RESTRUCTURED = 150  # words; in a longer sentence only replacements are explained
-_ACCEPTED = Verdict(True, "equivalent", "Every difference is a known harmless one.")
 
 
 class Validator:
@@ -37,25 +36,25 @@ class Validator:
                 return reject("empty", f"the {name} is blank")
         pairs = _changed(split_sentences(original), split_sentences(text))
         verdicts = (self._judge_sentence(*pair, original) for pair in pairs)
-        return next((verdict for verdict in verdicts if not verdict.accepted), _ACCEPTED)
+        return next((verdict for verdict in verdicts if not verdict.accepted), ACCEPTED)
 
     def _compare(self, original: str, text: str, passage: str) -> Verdict:
         first, second = replace(read_sentence(original), passage=passage), read_sentence(text)
         if not _same_mood(first, second):
             return reject("polarity", became(original, text))
         if alignment.same_in_order(first, second, self._known):
-            return _ACCEPTED
+            return ACCEPTED
         if max(len(first.words), len(second.words)) > _LONGEST_RESTRUCTURED:
             return diagnose(first, second, second.words)
         restored, refusal = alignment.restore(first, second, self._known)
         if refusal and "rule: sense of" in refusal.detail:
             return refusal  # no reading of the structure may bring the wrong sense back
         if same_but_for_a_list(first.words, restored, self._known.is_term):
-            return _ACCEPTED
+            return ACCEPTED
         asking = {questions.mood(first), questions.mood(second)} not in ({"statement"}, {"yes_no"})
         for words in dict.fromkeys((restored, second.words)):
             if same_structure(first.words, words, asking):
-                return _ACCEPTED
+                return ACCEPTED
         return refusal or diagnose(first, second, restored)
 
 

@@ -7,10 +7,8 @@ from medsens.lexicon.english import word_set as word_set
 
 ARTICLES = word_set("a the")
 BE = word_set("is are was were")
-DO = word_set("do does did")
-HAVE = word_set("has have had")
 MODALS = word_set("can could may might must shall should will would")
-AUXILIARIES = BE | DO | HAVE | MODALS
+AUXILIARIES = BE | MODALS | word_set("do does did has have had")
 CONJUNCTIONS = word_set("and or nor")
 PREPOSITIONS = word_set(
     """about above according across after against along among amongst around as at based because
@@ -60,15 +58,8 @@ PEOPLE = word_set(
     """man woman boy girl male female child infant patient baby lady person primigravida smoker
     mother father wife husband son daughter brother sister neonate newborn adult"""
 )
-# Verbs of state and report: their order in a list implies no order in time.
-STATIVE_VERBS = (
-    BE
-    | HAVE
-    | word_set(
-        """have shows show showed reveals reveal revealed demonstrates demonstrated includes include
-        included takes reports reported denies denied complains smokes drinks contains presents
-        appears inhibits stimulates supplies produces secretes innervates lowers raises"""
-    )
+_BYSTANDERS = (PEOPLE - word_set("patient smoker male female adult")) | word_set(
+    "parent partner friend girlfriend boyfriend roommate twin aunt uncle cousin nurse donor"
 )
 
 
@@ -84,14 +75,15 @@ def participle_of(word: str) -> tuple[str, ...]:
     return (word[:-1], word[:-2]) if word.endswith("ed") and len(word) > 5 else ()
 
 
-def finite_forms(verb: str, past: bool) -> tuple[str, ...]:
-    return forms(verb, "VBD") if past else (verb, *forms(verb, "VBZ"))
-
-
 def singular(word: str) -> str:
     if known := lemmas(word, "NOUN"):
         return known[0]
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "is", "us")) else word
+
+
+def is_bystander(word: str) -> bool:
+    """A second person, whom a pronoun may mean as well as the patient."""
+    return singular(word) in _BYSTANDERS
 
 
 def is_adverb(word: str) -> bool:

@@ -203,7 +203,7 @@ def test_a_stored_lexicon_reads_back_unless_cut_short(tmp_path, lexicon):
     path = tmp_path / "lexicon.jsonl"
     lexicon.write(path)
     assert Lexicon.read(path).concepts == lexicon.concepts
-    path.write_text("".join(path.read_text().splitlines(keepends=True)[:-1]))
+    path.write_bytes(path.read_bytes()[:-100])
     with pytest.raises(MedsensError, match="cut short"):
         Lexicon.read(path)
 

@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from medsens import perturb_questions
-from medsens.conditions import CONDITIONS
 from medsens.conditions.registers import REGISTERS
 from medsens.conditions.select import make_variants
 from medsens.conditions.tools import Tools
@@ -19,7 +18,8 @@ from medsens.perturb.registers import order
 from medsens.perturb.registers.rules import RULES
 from medsens.perturb.registers.shorthand import expand, shorten
 from medsens.records import Question
-from medsens.validate.registers import reading
+from medsens.validate.registers import shorthand as reading
+from medsens.validate.registers.order import same_findings
 
 ASK = "What is the next step?"
 CASE = (
@@ -31,7 +31,7 @@ CASE = (
 
 
 def judge(name, original, text):
-    return CONDITIONS[name].meaning().judge(original, text)
+    return (same_findings if name == "finding_order" else reading.same_note)(original, text)
 
 
 def variants(name, text, options=None):
@@ -216,8 +216,8 @@ def test_a_note_written_out_again_says_what_the_case_said(case):
 def test_any_text_is_handled(register, text):
     for stem in (text, f"A 40-year-old man {text}"):
         for rewrite in (shorten, expand):
-            register.meaning().judge(stem, rewrite(stem).text)
-        register.meaning().judge(stem, order.reorder(stem, random.Random(0)).text)
+            judge(register.name, stem, rewrite(stem).text)
+        judge(register.name, stem, order.reorder(stem, random.Random(0)).text)
 
 
 @pytest.mark.slow

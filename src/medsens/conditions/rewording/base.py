@@ -41,9 +41,7 @@ class Rewording(Condition):
 
     def checked_by(self, candidate: Variant, verdict: Verdict, tools: Tools) -> str:
         """The name of the meaning check that passed a candidate."""
-        if verdict.reason == "not_validated":
-            return ""
-        return candidate.checked_by or tools.meaning.name
+        return "" if verdict.reason == "not_validated" else candidate.checked_by or "rules"
 
     def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         """Those that cosine must rank. Embedding is the slowest step, so no others get one."""

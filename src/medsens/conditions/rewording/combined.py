@@ -11,7 +11,7 @@ from medsens.config import Config
 from medsens.lexicon.names import WORD
 from medsens.perturb.base import distinct
 from medsens.perturb.edits import Rewrite, Site, apply_sites, without_overlaps
-from medsens.records import Question, Variant
+from medsens.records import Variant
 
 DRAFTS = 3  # ways to restructure each sentence that are tried with new words on top
 
@@ -20,6 +20,7 @@ class Combined(Rewording):
     name, label = "combined", "Combined rewording"
     plain = "Words and structure changed together"
     paraphrases = True
+    at_most = 1
     description = (
         "Every sentence gets synonyms, new wording and a new structure where it can, and the "
         "accepted rewrite that moves furthest is asked."
@@ -44,9 +45,6 @@ class Combined(Rewording):
     def choose(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         return accepted[:1]
 
-    def most(self, question: Question, config: Config) -> int:
-        return 1
-
 
 def _passing(text: str, sites: list[Site], tools: Tools) -> list[Site]:
     passed = (s for s in sites if tools.meaning.judge(text[s.start : s.end], s.after).accepted)
@@ -65,28 +63,13 @@ def _with_new_words(
         for site in tools.lexical.natural_sites(draft.text, options)
         if old_words.issuperset(WORD.findall(draft.text[site.start : site.end].lower()))
     )
-    shift = 0
-    for moved in structure:
-        start = moved.start + shift
-        shift += len(moved.after) - (moved.end - moved.start)
-        own = [site for site in sites if start <= site.start and site.end <= moved.end + shift]
-        local = {s._replace(start=s.start - start, end=s.end - start): s for s in own}
-        refused = _refused(text[moved.start : moved.end], moved.after, list(local), tools)
-        sites = [site for site in sites if site not in {local[each] for each in refused}]
-    reworded = apply_sites(draft.text, tools.passing(draft.text, sites))
+
+    def kept(sure: list[Site], more: list[Site]) -> list[Site]:
+        """Edits that pass alone can fail together, or on top of the new structure."""
+        if tools.meaning.judge(text, apply_sites(draft.text, sure + more).text).accepted:
+            return sure + more
+        half = len(more) // 2
+        return kept(kept(sure, more[:half]), more[half:]) if half else sure
+
+    reworded = apply_sites(draft.text, kept([], tools.passing(draft.text, sites)))
     return Rewrite(reworded.text, draft.edits + reworded.edits)
-
-
-def _refused(original: str, sentence: str, sites: list[Site], tools: Tools) -> list[Site]:
-    """Of a restructured sentence's sites, those after which it no longer passes as the original."""
-
-    def passes(chosen: list[Site]) -> bool:
-        return tools.meaning.judge(original, apply_sites(sentence, chosen).text).accepted
-
-    if passes(sites):
-        return []
-    kept: list[Site] = []
-    for site in sites:
-        if passes([*kept, site]):
-            kept.append(site)
-    return [site for site in sites if site not in kept]

@@ -1,21 +1,19 @@
 """What a condition adds when a model writes its variants."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from medsens.conditions.base import Condition
+from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.errors import MedsensError
-from medsens.records import Prompt, Question, Reply, Variant, Verdict
+from medsens.models.turns import Ask
+from medsens.records import Question, Variant, Verdict
 
-if TYPE_CHECKING:
-    from medsens.validate.judge.model import Judge
-
-Ask = Callable[[Sequence[Prompt]], list[Reply]]
+Pair = tuple[Variant, Variant]  # a standard variant and a candidate
 
 
 class Written(Condition):
-    """The writing job calls `write`, and then, if the study has a judge, `judged`."""
+    """The writing job calls `write`, and then, if the study has a judge, `guarded`."""
 
     needs_english = True
     translates = False  # then the judge is calibrated on translations too
@@ -29,23 +27,21 @@ class Written(Condition):
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
         raise NotImplementedError
 
-    def judged(
-        self,
-        candidates: Sequence[Variant],
-        standards: Mapping[str, Variant],
-        judge: "Judge",
-        config: Config,
-    ) -> list[Verdict]:
-        """Needed where `most_calls` gives the judge any."""
+    def guarded(self, pairs: Sequence[Pair], config: Config, ask: Ask) -> list[Verdict | None]:
+        """The guard that each candidate breaks, if any. `ask` is the judge's model."""
         raise NotImplementedError
+
+    def shown(self, variant: Variant) -> str:
+        """What the judge reads."""
+        return variant.text
+
+    def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
+        """The verdict that the writing job stored."""
+        return Verdict(candidate.accepted, candidate.reason, candidate.detail)
 
     def most_calls(self, config: Config) -> tuple[int, int]:
         """For one question: the writer's and the judge's."""
         return 1, 0
-
-
-def stored_verdict(candidate: Variant) -> Verdict:
-    return Verdict(candidate.accepted, candidate.reason, candidate.detail)
 
 
 def spare_tokens(config: Config, name: str | None) -> int:

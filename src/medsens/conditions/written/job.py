@@ -44,8 +44,11 @@ def write_candidates(questions: Sequence[Question], config: Config) -> list[Vari
 
     standards = {q.id: standard_variant(q, config.instruction) for q in english}
     for condition in to_judge:
+        pairs = [(standards[one.question_id], one) for one in made[condition.name]]
+        shown = [(condition.shown(old), condition.shown(new)) for old, new in pairs]
         with opened(settings.judge) as model:
-            verdicts = condition.judged(made[condition.name], standards, Judge(model.ask), config)
+            broken = condition.guarded(pairs, config, model.ask)
+            verdicts = Judge(model.ask).after_guards(shown, broken)
         passed, failed = {"checked_by": Judge.name, "detail": score}, {"checked_by": ""}
         made[condition.name] = [
             candidate.model_copy(

@@ -7,8 +7,10 @@ from typing import Any
 from medsens.conditions.challenge.parts import NONE_APPLIES, has_plain_options, with_option
 from medsens.conditions.review import NEEDS_REVIEW
 from medsens.conditions.tools import Tools
-from medsens.conditions.written.base import Ask, Written, spare_tokens
+from medsens.conditions.written.base import Written, spare_tokens
 from medsens.config import Config
+from medsens.models.turns import Ask
+from medsens.models.writing import written_json
 from medsens.perturb.base import derive, standard_variant
 from medsens.records import Edit, Message, Prompt, Question, Variant, Verdict
 
@@ -32,8 +34,6 @@ class WrittenKeyFact(Written):
     at_most = 1
 
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
-        from medsens.models.writing import written_json
-
         suited = [q for q in questions if q.has_key and has_plain_options(q) and not q.context]
         spare = spare_tokens(config, config.perturb.paraphraser)
         replies = ask([self._prompt(question, spare) for question in suited])

@@ -1,17 +1,15 @@
 """A model's paraphrases of the stem."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from medsens.conditions.rewording.base import Rewording
 from medsens.conditions.tools import Tools
-from medsens.conditions.written.base import Ask, Written, spare_tokens, stored_verdict
+from medsens.conditions.written.base import Pair, Written, spare_tokens
 from medsens.config import Config
+from medsens.models.turns import Ask
+from medsens.perturb.paraphrase import FREE, paraphrase
 from medsens.records import Question, Variant, Verdict
-
-if TYPE_CHECKING:
-    from medsens.validate.judge.model import Judge
 
 _SHORTEST_TELLING_OPTION = 4  # characters; "No" and "All" turn up by chance
 
@@ -25,24 +23,14 @@ class Paraphrase(Written, Rewording):
     )
 
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
-        from medsens.perturb.paraphrase import FREE, paraphrase
-
         settings = config.perturb
         common = (questions, config.instruction, ask, settings.candidates, config.seed)
         if not settings.judge:
             return paraphrase(*common)
         return paraphrase(*common, FREE, spare_tokens(config, settings.paraphraser))
 
-    def judged(
-        self,
-        candidates: Sequence[Variant],
-        standards: Mapping[str, Variant],
-        judge: "Judge",
-        config: Config,
-    ) -> list[Verdict]:
-        pairs = [(standards[each.question_id].text, each.text) for each in candidates]
-        guarded = [self.broken_guard(each, standards[each.question_id].text) for each in candidates]
-        return judge.after_guards(pairs, guarded)
+    def guarded(self, pairs: Sequence[Pair], config: Config, ask: Ask) -> list[Verdict | None]:
+        return [self.broken_guard(candidate, standard.text) for standard, candidate in pairs]
 
     def broken_guard(self, candidate: Variant, original: str) -> Verdict | None:
         from medsens.validate.judge.guards import broken_guard
@@ -56,9 +44,8 @@ class Paraphrase(Written, Rewording):
         return broken_guard(original, candidate.text)
 
     def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
-        if tools.config.perturb.judge:
-            return stored_verdict(candidate)
-        return super().check(candidate, standard, tools)
+        checker = Written if tools.config.perturb.judge else Rewording
+        return checker.check(self, candidate, standard, tools)
 
     def rank(self, variant: Variant) -> tuple[float, ...]:
         """What a judge has passed can be trusted however far it moved, so the furthest is asked."""

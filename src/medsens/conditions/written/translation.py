@@ -1,19 +1,16 @@
 """The stem and its options in other languages. The instruction and any passage stay in English."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from medsens.conditions.rewording.base import Rewording
-from medsens.conditions.tools import Tools
-from medsens.conditions.written.base import Ask, Written, spare_tokens, stored_verdict
+from medsens.conditions.written.base import Pair, Written, spare_tokens
 from medsens.config import Config
 from medsens.errors import MedsensError
+from medsens.models.turns import Ask
 from medsens.perturb.base import derive, standard_variant
+from medsens.perturb.paraphrase import parts_of, translate
 from medsens.records import Edit, Question, Variant, Verdict
-
-if TYPE_CHECKING:
-    from medsens.validate.judge.model import Judge
 
 _MOST_WORDS_KEPT = 0.8  # names and Latin terms stay as they are, but not this much of a stem
 
@@ -36,8 +33,6 @@ class Translation(Written, Rewording):
             )
 
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
-        from medsens.perturb.paraphrase import translate
-
         # Without options the reply may come in the other language, and be graded wrong for that.
         standards = [standard_variant(q, config.instruction) for q in questions if q.options]
         jobs = [(standard, language) for standard in standards for language in _languages(config)]
@@ -49,24 +44,15 @@ class Translation(Written, Rewording):
                 candidates.append(derive(new, self.name, language, edits=edits))
         return candidates
 
-    def judged(
-        self,
-        candidates: Sequence[Variant],
-        standards: Mapping[str, Variant],
-        judge: "Judge",
-        config: Config,
-    ) -> list[Verdict]:
-        from medsens.perturb.paraphrase import translate
-
+    def guarded(self, pairs: Sequence[Pair], config: Config, ask: Ask) -> list[Verdict | None]:
         # The writer would undo its own mistake on the way back, so the judge translates.
-        jobs = [(candidate, "English") for candidate in candidates]
-        backs = translate(jobs, judge.ask, spare_tokens(config, config.perturb.judge))
-        originals = [standards[candidate.question_id] for candidate in candidates]
-        pairs = [(_whole(old), _whole(new)) for old, new in zip(originals, candidates, strict=True)]
-        return judge.after_guards(pairs, list(map(_broken_guard, originals, candidates, backs)))
+        jobs = [(candidate, "English") for _, candidate in pairs]
+        backs = translate(jobs, ask, spare_tokens(config, config.perturb.judge))
+        return [_broken_guard(*pair, back) for pair, back in zip(pairs, backs, strict=True)]
 
-    def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
-        return stored_verdict(candidate)
+    def shown(self, variant: Variant) -> str:
+        options = (f"{label}) {text}" for label, text in variant.options.items())
+        return "\n".join([variant.text, *options])
 
     def choose(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         return accepted
@@ -82,13 +68,7 @@ def _languages(config: Config) -> list[str]:
     return list(dict.fromkeys(config.perturb.languages))
 
 
-def _whole(variant: Variant) -> str:
-    options = (f"{label}) {text}" for label, text in variant.options.items())
-    return "\n".join([variant.text, *options])
-
-
 def _broken_guard(standard: Variant, candidate: Variant, back: Variant | None) -> Verdict | None:
-    from medsens.perturb.paraphrase import parts_of
     from medsens.validate.judge.guards import broken_guard
     from medsens.validate.judge.quantities import changed_digits
 

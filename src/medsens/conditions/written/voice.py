@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from medsens.conditions.coverage import word_edit_distance
 from medsens.conditions.review import NEEDS_REVIEW
 from medsens.conditions.tools import Tools
-from medsens.conditions.written.base import Ask, spare_tokens, stored_verdict
+from medsens.conditions.written.base import Written, spare_tokens
 from medsens.conditions.written.paraphrase import Paraphrase
 from medsens.config import Config
 from medsens.errors import MedsensError
+from medsens.models.turns import Ask
 from medsens.perturb.base import derive
+from medsens.perturb.paraphrase import paraphrase
 from medsens.perturb.voices import VOICES, Speaker, opening
 from medsens.records import Question, Variant, Verdict
 
@@ -31,8 +33,6 @@ class Voice(Paraphrase):
             raise MedsensError("perturb.voices takes out every voice, so `voice` has none to ask.")
 
     def write(self, questions: Sequence[Question], config: Config, ask: Ask) -> list[Variant]:
-        from medsens.perturb.paraphrase import paraphrase
-
         common = (questions, config.instruction, ask, 1, config.seed)
         spare = spare_tokens(config, config.perturb.paraphraser)
         return [
@@ -58,7 +58,7 @@ class Voice(Paraphrase):
         return super().broken_guard(candidate, original)
 
     def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
-        return stored_verdict(candidate)
+        return Written.check(self, candidate, standard, tools)
 
     def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         return ()  # a voice has one candidate, so nothing is ranked

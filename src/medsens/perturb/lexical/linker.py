@@ -1,6 +1,5 @@
 """BioSyn's score (Sung et al., 2020): a dense dot product plus a weighted character TF-IDF one."""
 
-import pickle
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 from medsens.config.lexicon import LinkerSettings
 from medsens.errors import MedsensError
 from medsens.lexicon import Lexicon
+from medsens.lexicon.concepts import Entry
 from medsens.runtime.embeddings import embed
 from medsens.runtime.hub import locate
 
@@ -64,13 +64,7 @@ class NameEncoder:
         path = self._folder / SPARSE_WEIGHT_FILE
         try:
             return float(torch.load(path, map_location="cpu", weights_only=True).item())
-        except (
-            pickle.UnpicklingError,
-            RuntimeError,
-            EOFError,
-            AttributeError,
-            IndexError,
-        ) as error:
+        except Exception as error:  # a damaged pickle fails in many ways
             raise MedsensError(
                 f"{path} does not hold one plain number, so it was not loaded. "
                 "Download the checkpoint again, or remove it from perturb.linker.encoders."
@@ -100,6 +94,16 @@ class Linker:
     def __init__(self, lexicon: Lexicon, settings: LinkerSettings) -> None:
         self._lexicon = lexicon
         self._encoders = [NameEncoder(name) for name in settings.encoders]
+
+    def link(self, mention: str, entries: Sequence[Entry]) -> Entry:
+        """Of the concepts that have this name, the one whose preferred name scores highest.
+
+        BioSyn searches the whole dictionary, but its nearest neighbour is often another concept
+        (hypokalemia for hyperkalemia), so only names with the mention's own words compete.
+        """
+        if len({entry.concept.id for entry in entries}) == 1:
+            return entries[0]
+        return max(entries, key=lambda entry: self.score(mention, entry.concept.names[0]))
 
     def score(self, mention: str, name: str) -> float:
         """The sparse plus dense score, averaged over the encoders."""

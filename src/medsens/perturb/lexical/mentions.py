@@ -9,7 +9,6 @@ from medsens.lexicon import Lexicon
 from medsens.lexicon.concepts import Entry
 from medsens.lexicon.names import name_key
 from medsens.perturb.edits import Site
-from medsens.perturb.lexical.linker import Linker
 from medsens.perturb.lexical.passage import Passage
 
 _WITHIN_A_NAME = re.compile(r"\s*[-‐‑–]?\s*")
@@ -42,18 +41,6 @@ def find_mentions(passage: Passage, lexicon: Lexicon) -> list[Mention]:
 def places(*spans: Mention | Site) -> set[int]:
     """The characters that they cover."""
     return {at for span in spans for at in range(span.start, span.end)}
-
-
-def link(passage: Passage, mention: Mention, linker: Linker) -> Entry:
-    """Of the concepts that have this name, the one whose preferred name scores highest.
-
-    BioSyn searches the whole dictionary, but its nearest neighbour is often another concept
-    (hypokalemia for hyperkalemia), so only names with the mention's own words compete.
-    """
-    if len({entry.concept.id for entry in mention.entries}) == 1:
-        return mention.entries[0]
-    text = passage.text[mention.start : mention.end]
-    return max(mention.entries, key=lambda entry: linker.score(text, entry.concept.names[0]))
 
 
 def defined_abbreviations(passage: Passage) -> list[tuple[int, int]]:

@@ -42,12 +42,13 @@ class Passage:
         self.words = list(WORD.finditer(text))
         self.keys = [word_key(word[0]) for word in self.words]
         self._options = [f" {name_key(option)} " for option in options]
-        self.options = tuple(options)
+        self._key = f" {name_key(text)} "
+        self._roots = [_roots_of(each) for each in (text, *options)]
         self.with_options = " ".join((text, *options)).lower()
-        self._verbatim = {at for match in _VERBATIM.finditer(text) for at in range(*match.span())}
+        self.verbatim = {at for match in _VERBATIM.finditer(text) for at in range(*match.span())}
 
     def is_verbatim(self, start: int, end: int) -> bool:
-        return not self._verbatim.isdisjoint(range(start, end))
+        return not self.verbatim.isdisjoint(range(start, end))
 
     def is_option(self, phrase: str) -> bool:
         return f" {name_key(phrase)} " in self._options
@@ -56,16 +57,12 @@ class Passage:
         key = f" {name_key(phrase)} "
         return any(key in option for option in self._options)
 
-    def hints_at_option(self, phrase: str) -> bool:
-        """Whether the phrase brings in a word or topic that only some of the options have."""
+    def gives_away(self, phrase: str) -> bool:
+        """Whether it is there already, or brings in a word or topic that only some options have."""
         own, *options = self._roots
-        return any(
-            0 < sum(new in option for option in options) < len(options)
-            for new in _roots_of(phrase) - own
-        )
-
-    def contains(self, phrase: str) -> bool:
-        return f" {name_key(phrase)} " in self._key
+        shares = (sum(new in option for option in options) for new in _roots_of(phrase) - own)
+        is_there = self.in_options(phrase) or f" {name_key(phrase)} " in self._key
+        return is_there or any(0 < count < len(options) for count in shares)
 
     def asks_about_name(self, start: int) -> bool:
         """Whether the sentence at `start` is about what something is called."""
@@ -103,14 +100,6 @@ class Passage:
     @cached_property
     def doc(self) -> Any:
         return self._parse()
-
-    @cached_property
-    def _key(self) -> str:
-        return f" {name_key(self.text)} "
-
-    @cached_property
-    def _roots(self) -> list[set[str]]:
-        return [_roots_of(text) for text in (self.text, *self.options)]
 
 
 def _roots_of(text: str) -> set[str]:

@@ -12,15 +12,10 @@ from medsens.lexicon.wording import is_stilted
 from medsens.perturb.edits import Site
 from medsens.perturb.lexical.fitting import fitted_site
 from medsens.perturb.lexical.linker import DIGITS, Linker
-from medsens.perturb.lexical.mentions import (
-    Mention,
-    defined_abbreviations,
-    find_mentions,
-    link,
-    places,
-)
+from medsens.perturb.lexical.mentions import Mention, defined_abbreviations, find_mentions, places
 from medsens.perturb.lexical.passage import Passage
-from medsens.perturb.lexical.sense import Place, stays
+from medsens.perturb.lexical.place import Place
+from medsens.perturb.lexical.sense import stays
 from medsens.perturb.lexical.surface import number_sites, spelling_sites, typo_sites
 from medsens.perturb.lexical.terms import replacements
 from medsens.perturb.lexical.wording import exception_sites, wording_sites
@@ -29,35 +24,34 @@ from medsens.runtime.parser import load_parser
 
 CONTEXT_WORDS = 12  # on each side of a term; in a whole vignette, one word would not show
 
-Chooser = Callable[[Passage, Mention, list[str]], str]
-
 
 class LexicalRewriter:
     def __init__(self, lexicon: Lexicon, settings: PerturbSettings) -> None:
         self._lexicon = lexicon
         self._settings = settings
         self._linker = Linker(lexicon, settings.linker)
-        # A stem is asked for once per candidate, and the instruction once per question.
+        # Several conditions ask for one stem, and every question for the instruction.
         self._read = lru_cache(maxsize=64)(self._read_anew)
-        self._steady_sites = lru_cache(maxsize=64)(self._find_steady_sites)
-        self._nearest_in = lru_cache(maxsize=4096)(self._find_nearest_in)
 
     def sites(self, text: str, rng: random.Random, options: Sequence[str] = ()) -> list[Site]:
         """Every editable place, with its best replacement in each of the configured families."""
-        sites = list(self._steady_sites(text, tuple(options)))
-        if "typo" in self._settings.families:
-            passage, mentions = self._read(text, tuple(options))
-            sites += self._outside_names(
-                passage, typo_sites(passage, self._lexicon, rng), self._fixed(passage, mentions)
-            )
-        return sorted(sites)
+        passage, mentions = self._read(text, tuple(options))
+        fixed = [m for m in mentions if self._lexicon.is_fixed(text[m.start : m.end])]
+        found = {
+            "medical_synonym": self._term_sites(passage, mentions, self._by_name),
+            "wording": _wording_sites(passage, mentions),
+            "number_word": _outside(fixed, passage, number_sites(passage)),
+            "spelling": _outside(fixed, passage, spelling_sites(passage, self._lexicon)),
+            "typo": _outside(fixed, passage, typo_sites(passage, self._lexicon, rng)),
+        }
+        return sorted(site for family in set(self._settings.families) for site in found[family])
 
     def natural_sites(self, text: str, options: Sequence[str] = ()) -> list[Site]:
         """The synonyms and wording that an exam writer might have chosen."""
         passage, mentions = self._read(text, tuple(options))
         sites = [
-            *self._term_sites(passage, mentions, "medical_synonym", self._by_name, rare=False),
-            *self._wording_sites(passage, mentions),
+            *self._term_sites(passage, mentions, self._by_name, rare=False),
+            *_wording_sites(passage, mentions),
             *exception_sites(passage),
         ]
         return [
@@ -70,7 +64,7 @@ class LexicalRewriter:
     def contextual_sites(self, text: str, options: Sequence[str] = ()) -> list[Site]:
         """Medical synonyms, each the one that moves its context least (Algorithm 2)."""
         passage, mentions = self._read(text, tuple(options))
-        return list(self._term_sites(passage, mentions, "medical_synonym", self._by_context))
+        return list(self._term_sites(passage, mentions, self._by_context))
 
     def drug_sites(
         self, text: str, options: Sequence[str] = (), family: str = "drug_name"
@@ -78,7 +72,7 @@ class LexicalRewriter:
         """Each drug under the other name that one of DRUG_FAMILIES gives it."""
         passage, mentions = self._read(text, tuple(options))
         drugs = [m for m in mentions if any(entry.concept.kind == "drug" for entry in m.entries)]
-        return list(self._term_sites(passage, drugs, family, lambda _, __, names: names[0]))
+        return list(self._term_sites(passage, drugs, lambda _, names: names[0], family))
 
     def is_about_a_name(self, text: str) -> bool:
         """Whether the stem's last sentence asks what something is called."""
@@ -95,100 +89,53 @@ class LexicalRewriter:
         taken = places(*defined)
         return passage, [m for m in mentions if taken.isdisjoint(places(m))] + defined
 
-    def _find_steady_sites(self, text: str, options: tuple[str, ...]) -> tuple[Site, ...]:
-        passage, mentions = self._read(text, options)
-        finders: dict[str, Callable[[], Iterable[Site]]] = {
-            "medical_synonym": lambda: self._term_sites(
-                passage, mentions, "medical_synonym", self._by_name
-            ),
-            "wording": lambda: self._wording_sites(passage, mentions),
-            "number_word": lambda: self._outside_names(
-                passage, number_sites(passage), self._fixed(passage, mentions)
-            ),
-            "spelling": lambda: self._outside_names(
-                passage, spelling_sites(passage, self._lexicon), self._fixed(passage, mentions)
-            ),
-        }
-        wanted = [find for family, find in finders.items() if family in self._settings.families]
-        return tuple(site for find in wanted for site in find())
-
-    def _wording_sites(self, passage: Passage, mentions: list[Mention]) -> list[Site]:
-        """An everyday word such as "cause" or "drug" is no name, so a phrase may hold it."""
-        names = [
-            m
-            for m in mentions
-            if not passage.text[m.start : m.end].isalpha()
-            or {entry.concept.kind for entry in m.entries} != {"general"}
-        ]
-        return self._outside_names(passage, wording_sites(passage), names)
-
-    def _fixed(self, passage: Passage, mentions: list[Mention]) -> list[Mention]:
-        return [m for m in mentions if self._lexicon.is_fixed(passage.text[m.start : m.end])]
-
-    @staticmethod
-    def _outside_names(passage: Passage, sites: Iterable[Site], names: list[Mention]) -> list[Site]:
-        taken = places(*names)
-        return [
-            site
-            for site in sites
-            if not passage.is_verbatim(site.start, site.end) and taken.isdisjoint(places(site))
-        ]
-
     def _term_sites(
         self,
         passage: Passage,
         mentions: list[Mention],
-        family: str,
-        choose: Chooser,
+        choose: Callable[[Place, list[str]], str],
+        family: str = "medical_synonym",
         rare: bool = True,
     ) -> Iterator[Site]:
-        for mention in mentions:
-            start, end = mention.start, mention.end
-            if not mention.entries:
-                continue
-            entry = link(passage, mention, self._linker)
-            if stays(place := Place(passage, mention, entry)):
-                continue
-            terms = [
-                term
-                for term in _alternatives(entry, family)
-                if (rare or not term.rare)
-                and not (
-                    passage.in_options(term.text)
-                    or passage.hints_at_option(term.text)
-                    or passage.contains(term.text)
-                )
-            ]
-            if names := replacements(place, terms):
-                name = choose(passage, mention, names)
-                listed_as = (
-                    entry.term.text
-                    if entry.term.form != "noun" or entry.term.text.isupper()
-                    else ""
-                )
-                yield fitted_site(passage, start, end, family, name, listed_as)
+        for mention in (mention for mention in mentions if mention.entries):
+            text = passage.text[mention.start : mention.end]
+            at = Place(passage, mention, self._linker.link(text, mention.entries))
+            terms = [term for term in _alternatives(at.entry, family) if rare or not term.rare]
+            if terms and not stays(at) and (names := replacements(at, terms)):
+                old = at.entry.term
+                listed_as = old.text if old.form != "noun" or old.text.isupper() else ""
+                name = choose(at, names)
+                yield fitted_site(passage, mention.start, mention.end, family, name, listed_as)
 
-    def _by_name(self, passage: Passage, mention: Mention, names: list[str]) -> str:
-        return self._linker.nearest(passage.text[mention.start : mention.end], names)
+    def _by_name(self, at: Place, names: list[str]) -> str:
+        return self._linker.nearest(at.text, names)
 
-    def _by_context(self, passage: Passage, mention: Mention, names: list[str]) -> str:
+    def _by_context(self, at: Place, names: list[str]) -> str:
         if len(names) == 1:
             return names[0]
-        left = " ".join(
-            passage.text[: mention.start].rsplit(maxsplit=CONTEXT_WORDS)[-CONTEXT_WORDS:]
-        )
-        right = " ".join(passage.text[mention.end :].split(maxsplit=CONTEXT_WORDS)[:CONTEXT_WORDS])
-        return self._nearest_in(
-            left, passage.text[mention.start : mention.end], right, tuple(names)
-        )
-
-    def _find_nearest_in(self, left: str, term: str, right: str, names: tuple[str, ...]) -> str:
+        left = " ".join(at.passage.text[: at.mention.start].split()[-CONTEXT_WORDS:])
+        right = " ".join(at.passage.text[at.mention.end :].split()[:CONTEXT_WORDS])
         # The batch holds this site's texts alone, so no other text can tip a close call.
-        original, *variants = embed(
-            self._settings.encoder, [f"{left} {name} {right}" for name in (term, *names)]
-        )
+        texts = [f"{left} {name} {right}" for name in (at.text, *names)]
+        original, *variants = embed(self._settings.encoder, texts)
         cosines = [round(float(original @ variant), DIGITS) for variant in variants]
         return names[cosines.index(max(cosines))]
+
+
+def _wording_sites(passage: Passage, mentions: list[Mention]) -> Iterator[Site]:
+    """An everyday word such as "cause" or "drug" is no name, so a phrase may hold it."""
+    names = [
+        m
+        for m in mentions
+        if not passage.text[m.start : m.end].isalpha()
+        or {entry.concept.kind for entry in m.entries} != {"general"}
+    ]
+    return _outside(names, passage, wording_sites(passage))
+
+
+def _outside(names: list[Mention], passage: Passage, sites: Iterable[Site]) -> Iterator[Site]:
+    taken = places(*names) | passage.verbatim
+    return (site for site in sites if taken.isdisjoint(places(site)))
 
 
 def _alternatives(entry: Entry, family: str) -> list[Term]:

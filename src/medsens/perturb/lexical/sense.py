@@ -1,14 +1,13 @@
 """Where a term stays as it is. A rule's docstring is its example, with options after "|"."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
-from medsens.lexicon.concepts import Entry, english_words
+from medsens.lexicon.concepts import english_words
 from medsens.lexicon.contexts import has_listed_sense
-from medsens.lexicon.names import WORD, is_abbreviation
-from medsens.perturb.lexical.mentions import Mention
-from medsens.perturb.lexical.neighbours import determiner, follower, modifier, step
+from medsens.lexicon.names import is_abbreviation
 from medsens.perturb.lexical.passage import Passage
+from medsens.perturb.lexical.place import Place, step
 
 _NAME_ENDING = re.compile(
     r"(syndrome|disease|sign|test|virus|factor|index|score|scale|reflex|triad|law|act|program"
@@ -25,38 +24,6 @@ _BEFORE_A_DISORDER = re.compile(r"\b(ha(s|ve|d)|got|diagnosed with|history of|su
 _BEFORE_AN_ADJECTIVE = re.compile(r"\b(is|are|was|were|be|appears?|looks?|feels?)( not| \w+ly)?$")
 _ALSO_ADJECTIVE = re.compile(r"(al|ic|ar|ive|oid|ate|form|ant)$")
 ADJECTIVE_ENDING = re.compile(r"(al|ic|ary|ous|ar|ive|ed|oid|ile)$")
-
-
-class Place(NamedTuple):
-    """A mention in its passage, and the lexicon's entry for it."""
-
-    passage: Passage
-    mention: Mention
-    entry: Entry
-
-    @property
-    def text(self) -> str:
-        return self.passage.text[self.mention.start : self.mention.end]
-
-    @property
-    def before(self) -> str:
-        return self.passage.before(self.mention.start)
-
-    @property
-    def after(self) -> str:
-        return self.passage.after(self.mention.end)
-
-    @property
-    def modifier(self) -> Any:
-        return modifier(self.passage, self.mention.start)
-
-    @property
-    def follower(self) -> Any:
-        return follower(self.passage, self.mention.end)
-
-    @property
-    def is_one_word(self) -> bool:
-        return len(WORD.findall(self.text)) == 1
 
 
 def quoted(at: Place) -> bool:
@@ -127,8 +94,7 @@ def inside_a_longer_name(at: Place) -> bool:
     term = at.entry.term
     if term.form == "adjective":
         return term.alone and at.follower is not None
-    is_bound = at.modifier is not None or at.follower is not None
-    return (term.alone or at.mention.reordered) and is_bound
+    return (term.alone or at.mention.reordered) and at.has_neighbour
 
 
 def start_of_a_name(at: Place) -> bool:
@@ -142,7 +108,7 @@ def part_for_its_disorder(at: Place) -> bool:
     is_one_part = at.entry.concept.kind == "anatomy" and at.entry.term.form == "count"
     if not is_one_part or at.text.lower() != at.entry.term.text.lower():
         return False
-    is_bare = at.follower is None and not determiner(at.passage, at.mention.start)
+    is_bare = at.follower is None and not at.determiner
     return is_bare and (is_abbreviation(at.text) or bool(_BEFORE_A_DISORDER.search(at.before)))
 
 
@@ -159,7 +125,7 @@ def after_a_quoted_name(at: Place) -> bool:
 
 def verb(at: Place) -> bool:
     """She bruises readily."""
-    return at.is_one_word and _is_verb(at.passage.tokens(at.mention.start, at.mention.end)[0])
+    return at.is_one_word and _is_verb(at.tokens[0])
 
 
 def gerund(at: Place) -> bool:
@@ -178,7 +144,6 @@ def eponym(at: Place) -> bool:
     return at.is_one_word and at.modifier is not None and _is_eponym(at.passage, at.modifier)
 
 
-# Those that need no parse come first.
 RULES = (
     quoted,
     name_is_asked_for,

@@ -7,10 +7,9 @@ from medsens.lexicon.concepts import english_words
 from medsens.lexicon.files import data_lines
 from medsens.lexicon.inflect import head_index, plural_phrase, singular
 from medsens.lexicon.names import WORD, is_abbreviation, is_trivial_variant, name_key, plain_word
-from medsens.perturb.lexical.mentions import Mention
-from medsens.perturb.lexical.neighbours import determiner, follower, step, token_before
-from medsens.perturb.lexical.passage import POLARITY, Passage
-from medsens.perturb.lexical.sense import ADJECTIVE_ENDING, Place
+from medsens.perturb.lexical.passage import POLARITY
+from medsens.perturb.lexical.place import Place, step
+from medsens.perturb.lexical.sense import ADJECTIVE_ENDING
 
 Words = list[str]
 
@@ -40,43 +39,40 @@ _ASKS_WHAT_IT_IS = re.compile(
 
 def replacements(at: Place, terms: list[Term]) -> list[str]:
     """Those of `terms` that fit here, each in the mention's number and spelling."""
-    passage, mention, entry = at
     text, old = at.text, name_key(at.text).split()
-    is_plural = _is_plural(text, entry.term)
+    is_plural = _is_plural(text, at.entry.term)
     if is_plural is None:
         return []
     names = []
     for term in terms:
-        if (
-            is_trivial_variant(term.text, text)
-            or _words(term.text) & POLARITY != _words(text) & POLARITY
-        ):
+        if is_trivial_variant(term.text, text) or at.passage.gives_away(term.text):
             continue
-        if term.use == "brand" and not _names_a_product(passage, mention):
+        if _words(term.text) & POLARITY != _words(text) & POLARITY:
             continue
-        name = _in_number(passage, mention, entry.term, term, is_plural)
+        if term.use == "brand" and not _names_a_product(at):
+            continue
+        name = _in_number(at, term, is_plural)
         if name and not any(rule(at, old, name_key(name).split()) for rule in RULES):
             name = _in_spelling_of(text, _without_title_case(name, term))
-            names.append(f"the {name}" if _needs_the(passage, mention, name, term) else name)
+            names.append(f"the {name}" if _needs_the(at, name, term) else name)
     # An abbreviation, or the same name with a word more or less, is the mildest test: use it last.
     others = [n for n in names if not (_words(n) <= _words(text) or _words(n) >= _words(text))]
     return [name for name in others if not is_abbreviation(name)] or others or names
 
 
-def _names_a_product(passage: Passage, mention: Mention) -> bool:
+def _names_a_product(at: Place) -> bool:
     """False in "dexamethasone suppression test", where no brand can stand."""
-    noun = follower(passage, mention.end)
-    return noun is None or bool(_SAID_OF_A_PRODUCT.fullmatch(singular(noun.lower_)))
+    return at.follower is None or bool(_SAID_OF_A_PRODUCT.fullmatch(singular(at.follower.lower_)))
 
 
-def _needs_the(passage: Passage, mention: Mention, name: str, term: Term) -> bool:
+def _needs_the(at: Place, name: str, term: Term) -> bool:
     """Whether a bare abbreviation becomes a body's name: "by the World Health Organization"."""
     return (
         term.form == "count"
-        and is_abbreviation(passage.text[mention.start : mention.end])
+        and is_abbreviation(at.text)
         and len(name.split()) > 2
         and all(word.istitle() or word == "of" for word in name.split())
-        and not determiner(passage, mention.start)
+        and not at.determiner
     )
 
 
@@ -101,9 +97,8 @@ def _is_plural(text: str, term: Term) -> bool | None:
     return True if term.form == "count" and singular(found) == listed else None
 
 
-def _in_number(
-    passage: Passage, mention: Mention, old: Term, new: Term, is_plural: bool
-) -> str | None:
+def _in_number(at: Place, new: Term, is_plural: bool) -> str | None:
+    old = at.entry.term
     if "adjective" in (old.form, new.form):
         return new.text if old.form == new.form else None
     form = new.form
@@ -118,12 +113,11 @@ def _in_number(
         return {"plural": new.text, "count": plural_phrase(new.text)}.get(form)
     if form == "plural":
         return None
-    if follower(passage, mention.end) is not None:
+    if at.follower is not None:
         return new.text
-    opener = determiner(passage, mention.start)
-    if opener in _COUNTING:
+    if at.determiner in _COUNTING:
         return new.text if form == "count" else None
-    if opener or form == "mass":
+    if at.determiner or form == "mass":
         return new.text
     # Without an article, "heart disease" cannot become "heart disorder".
     old_head, new_head = _head(old.text), _head(new.text)
@@ -162,7 +156,7 @@ def moves_a_modifier(at: Place, old: Words, new: Words) -> bool:
     if head_index(new) == len(new) - 1 and head_index(old) == len(old) - 1:
         return False
     shares_of = "of" in old and re.match(r"(and|or)\b", at.after)
-    return _has_neighbour(at) or bool(shares_of) or at.after.startswith("of ")
+    return at.has_neighbour or bool(shares_of) or at.after.startswith("of ")
 
 
 def defines_itself(at: Place, old: Words, new: Words) -> bool:
@@ -176,7 +170,7 @@ def defines_itself(at: Place, old: Words, new: Words) -> bool:
 def breaks_a_name(at: Place, old: Words, new: Words) -> bool:
     """She has epidemic myalgia."""
     is_spelled_out = len(old) == 1 < len(new) and not is_abbreviation(at.text)
-    return is_spelled_out and at.entry.concept.kind == "finding" and _has_neighbour(at)
+    return is_spelled_out and at.entry.concept.kind == "finding" and at.has_neighbour
 
 
 def shared_modifier(at: Place, old: Words, new: Words) -> bool:
@@ -187,7 +181,7 @@ def shared_modifier(at: Place, old: Words, new: Words) -> bool:
 
 def shared_noun(at: Place, old: Words, new: Words) -> bool:
     """She has back and joint pain."""
-    joint = token_before(at.passage, at.mention.start) if len(old) > 1 else None
+    joint = step(at.tokens[0], -1) if len(old) > 1 else None
     if joint is None or joint.lower_ not in ("and", "or", "&", "/"):
         return False
     other = step(joint, -1)
@@ -210,10 +204,6 @@ RULES = (
     shared_modifier,
     shared_noun,
 )
-
-
-def _has_neighbour(at: Place) -> bool:
-    return at.modifier is not None or at.follower is not None
 
 
 def _is_rebuilt(old: Words, new: Words) -> bool:

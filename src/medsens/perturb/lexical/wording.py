@@ -12,8 +12,8 @@ from medsens.lexicon.spelling import american
 from medsens.lexicon.wording import WordingRule, phrase_key, wording_rules
 from medsens.perturb.edits import Site
 from medsens.perturb.lexical.fitting import fitted_site
-from medsens.perturb.lexical.neighbours import step
 from medsens.perturb.lexical.passage import Passage
+from medsens.perturb.lexical.place import step
 
 _PARTS_OF_SPEECH = {"noun": ("NOUN", "PROPN"), "adj": ("ADJ",), "adv": ("ADV",)}
 _FINAL_EXCEPT = re.compile(r"(?<=[\w)]) ?,? (except)[\s:?.–-]{0,6}$", re.I)

@@ -6,18 +6,14 @@ from functools import lru_cache
 from typing import Literal
 
 from medsens import sentences
+from medsens.lexicon.english import CARDINALS
 from medsens.perturb.patients.words import listed, plain
 
 Sex = Literal["male", "female"]
 
-_SMALL = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
-TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_VALUES = {word: n for n, word in enumerate(_SMALL, 1)} | {
-    word: 10 * n for n, word in enumerate(TENS, 2)
-}
+TENS = [word for word, value in CARDINALS.items() if value >= 20]
 _YEARS_IN = {"y": 1, "m": 1 / 12, "w": 1 / 52, "d": 1 / 365, "h": 1 / 8760}
-COUNT = rf"(\d+(?:\.\d+)?|(?:(?:{'|'.join(TENS)})[- ])?(?:{'|'.join(_VALUES)})\b)"
+COUNT = rf"(\d+(?:\.\d+)?|(?:(?:{'|'.join(TENS)})[- ])?(?:{'|'.join(CARDINALS)})\b)"
 _PERSON = r"(?:(?:fe)?male|(?:wo|gentle)?man|lady|boy|girl|child|baby|infant|patient|primi\w*)"
 AGE = re.compile(
     rf"\b{COUNT}[- ]*(y(?:ea)?r|month|week|day|hour)s?\.?[- ]*(?:old\b|of age\b|{_PERSON}\b)"
@@ -84,7 +80,7 @@ def age_in_years(match: re.Match[str]) -> float:
 
 def number(count: str) -> float:
     """The value of a match of COUNT, such as "4.5" or "forty-five"."""
-    return sum(_VALUES.get(part) or float(part) for part in re.split("[- ]", count.casefold()))
+    return sum(float(CARDINALS.get(part, part)) for part in re.split("[- ]", count.casefold()))
 
 
 @lru_cache(maxsize=4096)

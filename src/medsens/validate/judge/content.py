@@ -15,6 +15,7 @@ from rapidfuzz.distance import Indel
 
 from medsens import sentences
 from medsens.lexicon.concepts import english_words
+from medsens.lexicon.files import headed_lines
 from medsens.records import Verdict
 from medsens.validate.judge.quantities import is_quantity, spoken
 from medsens.validate.lexical.numerals import is_number
@@ -111,15 +112,12 @@ def _is_close(before: Words, after: Words) -> bool:
 
 @cache
 def _lay_lines() -> dict[str, list[Sense]]:
-    lines, section = defaultdict(list), ""
-    for line in (Path(__file__).parent / "data" / "lay.txt").read_text("utf-8").splitlines():
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif line and not line.startswith("#"):
-            for word in line.split():
-                lines[word].append((section, line.split()[0]))
-            for word in line.split("|")[0].split() if section == "findings" else ():
-                lines[word].append(("sure", line.split()[0]))
+    lines = defaultdict(list)
+    for section, line in headed_lines(Path(__file__).parent / "data" / "lay.txt"):
+        for word in line.split():
+            lines[word].append((section, line.split()[0]))
+        for word in line.split("|")[0].split() if section == "findings" else ():
+            lines[word].append(("sure", line.split()[0]))
     return dict(lines)
 
 

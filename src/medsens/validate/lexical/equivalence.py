@@ -1,15 +1,16 @@
 """Knows which words and phrases are the same: synonyms, wording, spelling and typos."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from medsens.lexicon import Lexicon
 from medsens.lexicon.english import word_set
+from medsens.lexicon.names import plain_word
 from medsens.validate.lexical import guards
 from medsens.validate.lexical.numerals import is_number, quantity
 from medsens.validate.lexical.senses import Context, is_verb_here, loses_shared_noun, other_sense
-from medsens.validate.lexical.spelling import respelled
 from medsens.validate.lexical.typos import is_harmless_typo
 from medsens.validate.tables import equivalents, fixed_phrases
 from medsens.validate.tokens import Sentence, Words
@@ -25,6 +26,8 @@ from medsens.validate.words import (
 
 LONGEST_PHRASE = 9
 _CACHED = 200_000
+# Inside a word, "ae" and "oe" are British whether or not the lexicon lists that word.
+_LIGATURE = re.compile(r"[ao]e(?=[a-z]{3})")
 # Terms that mean something else in a compound: stroke volume, ST depression.
 _BOUND_IN_COMPOUNDS = word_set(
     """stroke depression shock block fatigue appendix stool gum plaque calculus labor cold
@@ -150,6 +153,17 @@ class Equivalence:
             if (start, end) != (phrase.start, phrase.end)
             and ARTICLES.isdisjoint((words[start], words[end - 1]))
         )
+
+
+@lru_cache(_CACHED)
+def respelled(words: Words) -> Words:
+    """In American spelling, without accents."""
+    return tuple(
+        _LIGATURE.sub("e", plain_word(word)).replace("sulph", "sulf")
+        if word.islower() and len(word) > 3
+        else word
+        for word in words
+    )
 
 
 def _doubt_of_lexicon(old: Words, new: Words, context: Context) -> Objection | None:

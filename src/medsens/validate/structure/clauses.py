@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from medsens.lexicon.english import any_of, word_set
+from medsens.lexicon.english import any_of, forms, word_set
 from medsens.validate.words import (
     AUXILIARIES,
     BE,
@@ -15,7 +15,6 @@ from medsens.validate.words import (
     RELATIVES,
     SUBORDINATORS,
     TIME_WORDS,
-    finite_forms,
     may_be_verb,
     participle_of,
 )
@@ -29,9 +28,7 @@ _PASSIVE = re.compile(
 _OF_A_CLAUSE = AUXILIARIES | SUBORDINATORS | RELATIVES - {"which"} | {"but", "not", "never"}
 _OPENERS = (PREPOSITIONS - {"of", "with", "without"}) | SUBORDINATORS
 # A phrase at the front covers a whole sentence. At the end, it would cover what follows these.
-_WALLS = (CONJUNCTIONS | SUBORDINATORS | RELATIVES | NEGATIONS | word_set("but then ; , .")) - {
-    "not"
-}
+_WALLS = CONJUNCTIONS | SUBORDINATORS | RELATIVES | NEGATIONS - {"not"} | word_set("but then ; , .")
 
 
 def active_voice(text: str) -> Iterator[str]:
@@ -49,7 +46,7 @@ def active_voice(text: str) -> Iterator[str]:
         elif found["not"]:
             verbs = [f"{do} not {verb}" for do in (["did"] if is_past else ["do", "does"])]
         else:
-            verbs = list(finite_forms(verb, is_past))
+            verbs = [*forms(verb, "VBD")] if is_past else [verb, *forms(verb, "VBZ")]
         for form in verbs:
             yield f"{found['lead'] or ''}{' '.join([*doer, form, *target])}{found['except'] or ''}"
 

@@ -4,29 +4,24 @@ Each rule turns a sentence into other ways to say it, its readings. Two sentence
 rules lead both to one reading. A rule's docstring is its example.
 """
 
-from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 
-from medsens.validate.structure import clauses, constructions, questions
+from medsens.lexicon.files import patterns
+from medsens.validate.structure import clauses, questions
+from medsens.validate.tables import DATA
 from medsens.validate.tokens import Words
 from medsens.validate.words import ARTICLES, NEGATIONS
 
-Rule = Callable[[str], Iterator[str]]
 # A sentence's spaced words, and whether a phrase was put back in it. That forgets where the phrase
 # ended, so two different sentences could meet through it: only one side of a pair may do so.
 Reading = tuple[str, bool]
 
 _MOST_STEPS = 3
 _MOST_READINGS_PER_STEP = 150
-_RULES: tuple[Rule, ...] = (
-    clauses.without_it_cleft,
-    clauses.unfronted,
-    clauses.active_voice,
-    clauses.imperative,
-    constructions.plain_sentences,
-)
-QUESTION_RULES: tuple[Rule, ...] = (questions.all_except, constructions.plain_questions, *_RULES)
+CONSTRUCTIONS = DATA / "constructions.txt"
+_RULES = (clauses.without_it_cleft, clauses.unfronted, clauses.active_voice, clauses.imperative)
+QUESTION_RULES = (questions.all_except, *_RULES)
 
 
 def same_structure(first: Words, second: Words, asking: bool) -> bool:
@@ -47,11 +42,15 @@ def _readings(words: Words, asking: bool, steps: int) -> tuple[Reading, ...]:
     """The readings that are exactly so many rules away."""
     if steps == 0:
         text = " ".join(word for word in words if word not in ARTICLES)
-        return ((constructions.plain_frame(text) if asking else text, False),)
+        for frame in patterns(CONSTRUCTIONS, "frames") * asking:
+            text = frame.respaced(text)
+        return ((text.replace("which following", "which") if asking else text, False),)
+    named = patterns(CONSTRUCTIONS, "questions") * asking + patterns(CONSTRUCTIONS, "sentences")
     found: dict[Reading, None] = {}
     for text, moved in _readings(words, asking, steps - 1):
         for rule in QUESTION_RULES if asking else _RULES:
             found |= {(changed, moved or rule is clauses.unfronted): None for changed in rule(text)}
+        found |= {(new, moved): None for rule in named if (new := rule.respaced(text)) != text}
         if len(found) >= _MOST_READINGS_PER_STEP:
             break
     return tuple(found)
