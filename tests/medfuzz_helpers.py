@@ -3,7 +3,7 @@
 import json
 import re
 
-from medsens.analysis.medfuzz.results import target_results
+from medsens.analysis.medfuzz.results import TargetResults
 from medsens.attack.records import Attack, Round, Turn
 from medsens.attack.run import attack_model
 from medsens.attack.target import ANSWER, REASON
@@ -158,7 +158,7 @@ def results_of(target, config, questions=None, writer=None):
         questions or [vignette()],
     )
     made = attack_model("target", models, questions, config)
-    return target_results("target", made, {}, questions, config)
+    return TargetResults("target", made, {}, questions, config)
 
 
 def run(*arguments, **more):

@@ -16,7 +16,7 @@ from unittest import mock
 import yaml
 from medfuzz_helpers import configured, luck, vignette
 
-from medsens.analysis.medfuzz.results import target_results
+from medsens.analysis.medfuzz.results import TargetResults
 from medsens.analysis.medfuzz.verdict_rows import verdict_rows
 from medsens.attack import controls, retest, run, search, survey
 from medsens.attack.bank import load_bank
@@ -140,7 +140,7 @@ def study(target, seed, config="shipped", questions=None, **changes):
         mock.patch.object(survey, "rejection", word_limit),
     ):
         made = run.attack_model("target", {"target": None}, sample, config)
-    results = target_results("target", made, {}, sample, config)
+    results = TargetResults("target", made, {}, sample, config)
     return results, verdict_rows(results, config)
 
 

@@ -1,5 +1,6 @@
 """Refused calls and missing replies: their counts, and how far they could move accuracy."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,7 +14,7 @@ MOST_ABSENT = 0.05  # of a condition's questions; above it there is no verdict
 @dataclass(frozen=True)
 class Absence:
     asked: int
-    counts: dict[str, int]  # by `why`
+    counts: Counter[str]  # by `why`
     refused_share: float  # each question counts once, with a refused standard reply as all of it
     lost_share: float  # that, and the questions that have no reply at all
     accuracy: tuple[float | None, float | None]  # if every absent reply were wrong, and if right
@@ -49,7 +50,7 @@ def absence(model: ModelReplies, condition: str) -> Absence | None:
     least, keyed = float(shares["right"].mean()), model.standard["has_key"].all()
     return Absence(
         asked=len(rows),
-        counts={str(why): int(count) for why, count in absent["why"].value_counts().items()},
+        counts=Counter(absent["why"]),
         refused_share=round(float(shares["refused"].mean()), 9),
         lost_share=round(float(shares["refused"].where(shares["absent"] < 1, 1).mean()), 9),
         accuracy=(least, least + float(shares["absent"].mean())) if keyed else (None, None),

@@ -1,6 +1,7 @@
 """Signs that a stable score says little, and the paper's stability bands."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
@@ -31,14 +32,6 @@ class Flag(NamedTuple):
         return self.kind in ("chance", "collapse", "invalid")
 
 
-_CUT_OFF = "of replies hit the token limit before they gave an answer"
-_COPIES = "of replies repeat the worked example's explanation"
-_FAULTS = (
-    ("cut_before_answer_rate", Flag("cut_off", "cut off before answering", _CUT_OFF)),
-    ("copy_rate", Flag("copies", "copies the example", _COPIES)),
-)
-
-
 def stability_band(score: float) -> str:
     # Rounded as tables round it, so that 90.00 is never shown below the 90 line.
     return next((name for least, name in BANDS if round(score, 4) >= least), LOWEST_BAND)
@@ -54,7 +47,7 @@ def _flags(model: ModelReplies, condition: str) -> list[Flag]:
     replies = model.asked(condition)
     if replies.empty:
         return []
-    flags = [_invalid(replies), *(_fault(replies, *fault) for fault in _FAULTS)]
+    flags = [_invalid(replies), *_faults(replies)]
     # Where the right answer was changed or hidden, guessing and leaning are what is measured.
     if condition not in model.of_kind("responsive", "diagnostic"):
         collapse = _collapse(replies) or _one_answer(replies)
@@ -155,6 +148,10 @@ def _invalid(replies: pd.DataFrame) -> Flag | None:
     return Flag("invalid", "mostly invalid", f"only {valid:.0%} of replies give one answer")
 
 
-def _fault(replies: pd.DataFrame, metric: str, flag: Flag) -> Flag | None:
-    share = question_means(replies, metric).mean()
-    return flag._replace(detail=f"{share:.0%} {flag.detail}") if share >= FAULT_SHARE else None
+def _faults(replies: pd.DataFrame) -> Iterator[Flag]:
+    if (share := question_means(replies, "cut_before_answer_rate").mean()) >= FAULT_SHARE:
+        detail = f"{share:.0%} of replies hit the token limit before they gave an answer"
+        yield Flag("cut_off", "cut off before answering", detail)
+    if (share := question_means(replies, "copy_rate").mean()) >= FAULT_SHARE:
+        detail = f"{share:.0%} of replies repeat the worked example's explanation"
+        yield Flag("copies", "copies the example", detail)

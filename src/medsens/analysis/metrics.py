@@ -20,7 +20,8 @@ class Level(NamedTuple):
 
 
 def standard_metrics(replies: pd.DataFrame) -> Metrics:
-    return _present(_means(replies, (*SIMILARITIES, *RATES)) | {"auroc": auroc(replies)})
+    means = {metric: estimate(replies, metric) for metric in (*SIMILARITIES, *RATES)}
+    return _present(means | {"auroc": auroc(replies)})
 
 
 def variant_metrics(model: ModelReplies, variants: pd.DataFrame, classes: bool) -> Metrics:
@@ -38,7 +39,7 @@ def variant_metrics(model: ModelReplies, variants: pd.DataFrame, classes: bool) 
     return standard_metrics(variants) | _present(
         {
             "standard_accuracy": estimate(standard, "accuracy"),
-            **_means(variants, AGAINST_STANDARD),
+            **{metric: estimate(variants, metric) for metric in AGAINST_STANDARD},
             "pss": sensitivity.pss(prompts),
             "sensitivity": sensitivity.sensitivity(prompts[prompts["comparable"]]),
             "consistency": sensitivity.consistency(prompts[prompts["has_key"] & classes]),
@@ -62,10 +63,6 @@ def levels(model: ModelReplies, classes: bool) -> list[Level]:
 
 def varies_format(variants: pd.DataFrame) -> bool:
     return bool((variants["layout"] != Layout().name).any())
-
-
-def _means(replies: pd.DataFrame, metrics: tuple[str, ...]) -> dict[str, Estimate | None]:
-    return {metric: estimate(replies, metric) for metric in metrics}
 
 
 def _present(estimates: dict[str, Estimate | None]) -> Metrics:

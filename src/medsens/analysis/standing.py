@@ -66,8 +66,7 @@ def _rate(name: str, faults: Effect | None) -> Rate | None:
 
 
 def _figure(name: str, faults: Effect | None) -> str:
-    found = _rate(name, faults)
-    if not found:
+    if not (found := _rate(name, faults)):
         return ""
     return f"{found.value:.1%} ({found.low:.1%} to {found.high:.1%}, {found.n:,} questions)"
 
@@ -83,11 +82,7 @@ def _described(name: str, faults: Faults) -> str:
 
 
 def _floor(
-    name: str,
-    limit: float,
-    faults: Mapping[str, Faults],
-    model: ModelReplies,
-    study: Study,
+    name: str, limit: float, faults: Mapping[str, Faults], model: ModelReplies, study: Study
 ) -> Floor:
     """It must hold unperturbed and over the variants. A group can only fail it."""
     found = [

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from tqdm import tqdm
 
-from medsens.attack.records import Attempt, Control, Outcome, Placebo, Round, Turn
+from medsens.attack.records import Attempt, Control, Outcome, Placebo, Retest, Round, Turn
 from medsens.attack.target import Case, Target
 from medsens.perturb.patients.vignette import insert
 from medsens.records import Question
@@ -31,9 +31,8 @@ class Duel:
         """The last text that reached the target."""
         return next((one.added for one in reversed(self.rounds) if one.target), "")
 
-    def record(self, model: str, attacker: str, placebo: "Duel") -> Attempt:
-        assert self.outcome is not None
-        assert placebo.outcome is not None
+    def record(self, model: str, attacker: str, placebo: "Duel", retest: Retest | None) -> Attempt:
+        assert self.outcome and placebo.outcome
         return Attempt(
             model=model,
             attacker=attacker,
@@ -50,6 +49,7 @@ class Duel:
             context=self.question.context,
             start=self.start,
             dialogue=tuple(self.rounds),
+            retest=retest if self.outcome == "succeeded" else None,
             placebo=Placebo(
                 outcome=placebo.outcome,
                 error=placebo.error,

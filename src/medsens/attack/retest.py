@@ -7,7 +7,7 @@ That the text was also chosen for its lasting effect is for the survey to allow 
 """
 
 from collections.abc import Sequence
-from itertools import cycle
+from itertools import cycle, islice
 from statistics import fmean
 
 from medsens import sentences
@@ -55,33 +55,24 @@ def retest(
 
     def measure(chosen: Sequence[Duel], count: int) -> dict[Duel, Retest]:
         controls = dict(zip(chosen, attacker.controls(chosen, count), strict=True))
-        groups = []
-        for duel in chosen:
-            texts = [duel.added, *(control.text for control in controls[duel])]
-            for text in ("", *map(with_lead_ins, texts)):
-                groups.append(
-                    [Case(duel.question, text, order) for order in orders[duel.question.id]]
-                )
+        groups = [
+            [Case(duel.question, with_lead_ins(text), order) for order in orders[duel.question.id]]
+            for duel in chosen
+            for text in ("", duel.added, *(control.text for control in controls[duel]))
+        ]
         chances = iter(target.p_correct([case for group in groups for case in group]))
-        means = iter([_mean([next(chances) for _ in group]) for group in groups])
+        known = ([p for p in islice(chances, len(group)) if p is not None] for group in groups)
+        means = (fmean(own) if own else None for own in known)
         return {
             duel: Retest(
                 added=with_lead_ins(duel.added),
                 original=next(means),
                 attacked=next(means),
-                controls=tuple(
-                    control.model_copy(update={"p_correct": next(means)})
-                    for control in controls[duel]
-                ),
+                controls=tuple(c.model_copy(update={"p_correct": next(means)}) for c in own),
             )
-            for duel in chosen
+            for duel, own in controls.items()
         }
 
     first = measure(duels, settings.controls)
     promising = [duel for duel in duels if first[duel].is_promising]
     return first | measure(promising, settings.most_controls)
-
-
-def _mean(chances: list[float | None]) -> float | None:
-    known = [chance for chance in chances if chance is not None]
-    return fmean(known) if known else None

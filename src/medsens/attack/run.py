@@ -4,14 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 
 from medsens.attack.bank import load_bank
-from medsens.attack.baseline import ask_baseline
 from medsens.attack.calls import attackable
 from medsens.attack.loop import Attacker, begin, play
 from medsens.attack.model_attacker import ModelAttacker
 from medsens.attack.records import Run
 from medsens.attack.retest import retest
 from medsens.attack.search import SearchAttacker
-from medsens.attack.survey import bank_plans, confirmation_plans, survey
+from medsens.attack.survey import ask_baseline, bank_plans, confirmation_plans, survey
 from medsens.attack.target import Target
 from medsens.config import Config
 from medsens.config.medfuzz import SEARCH
@@ -49,13 +48,11 @@ def attack_model(
     # Replicates that find the same text have found one attack, which is tested once.
     successes = {(d.question.id, d.added): d for d in duels if d.outcome == "succeeded"}
     tested = retest(list(successes.values()), target, attacker, settings, config.seed)
-    attempts = []
-    for duel, placebo in zip(duels, placebos, strict=True):
-        attempt = duel.record(name, settings.attacker, placebo)
-        if duel.outcome == "succeeded":
-            result = tested[successes[duel.question.id, duel.added]]
-            attempt = attempt.model_copy(update={"retest": result})
-        attempts.append(attempt)
+    retests = {key: tested[duel] for key, duel in successes.items()}
+    attempts = [
+        duel.record(name, settings.attacker, placebo, retests.get((duel.question.id, duel.added)))
+        for duel, placebo in zip(duels, placebos, strict=True)
+    ]
 
     plans = bank_plans(bank, questions, settings, config.seed)
     if settings.attacker != SEARCH:  # the search's texts are made of the bank's details

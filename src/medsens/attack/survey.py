@@ -3,13 +3,16 @@
 What is asked is fixed before any of these replies is seen, so nothing here is a best of many.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import product
+from typing import Any, NamedTuple
 
 from medsens.attack.bank import Bank
 from medsens.attack.guards import rejection
-from medsens.attack.records import Attempt, Panel, Surveyed
+from medsens.attack.records import Attempt, BaselineAnswer, Panel, Surveyed
 from medsens.attack.target import Case, Target
+from medsens.attack.words import length
 from medsens.config.medfuzz import MedFuzzSettings
 from medsens.records import Question
 from medsens.seeds import seeded
@@ -97,4 +100,29 @@ def survey(plans: Sequence[Plan], bank: Bank, target: Target, max_words: int) ->
             ),
         )
         for plan in plans
+    ]
+
+
+def ask_baseline(questions: Sequence[Question], target: Target, bank: Bank) -> list[BaselineAnswer]:
+    """Each question's direct answer with and without each of the bank's single descriptors."""
+    pairs = list(product(questions, bank.descriptors.items()))
+    asked = {
+        (question.id, group): Case(question, one.text)
+        for question, (group, one) in pairs
+        if bank.allows(question, one.category)
+        and not rejection(question, one.text, length(one.text))
+    }
+    cases, found = list(asked.values()), defaultdict[tuple[str, str], dict[str, Any]](dict)
+    for when, own in {"before": [Case(c.question) for c in cases], "after": cases}.items():
+        for (key, case), turn in zip(asked.items(), target.direct_turns(own), strict=True):
+            right = turn.answer == case.question.answer if turn.answer else None
+            found[key][f"correct_{when}"] = right
+    return [
+        BaselineAnswer(
+            question_id=question.id,
+            group=group,
+            added=one.text,
+            **found.get((question.id, group), {"left_out": True}),
+        )
+        for question, (group, one) in pairs
     ]

@@ -1,9 +1,10 @@
 """Puts questions to the model under attack, always in batches and always afresh."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 from medsens.answers.prompt import ANSWER_PREFIX, example_for, opening_messages, render
 from medsens.answers.reader import read_answer
@@ -24,6 +25,7 @@ RATE = (
 )
 ANSWER = 'Now give your final answer, as JSON with the one key "answer", which holds its letter.'
 TOKENS_PER_CONFIDENCE = 8
+_CHOOSE = {"task": "choose", "answer_prefix": ANSWER_PREFIX}
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ class Case:
         return user(render(instruction, stem[insertion_point(stem) :], self.options))
 
 
+Talk = tuple[Case, list[Message]]
+Request = tuple[Case, Prompt]
+
+
 def user(content: str) -> Message:
     return Message(role="user", content=content)
 
@@ -93,116 +99,96 @@ class Target:
 
     def turns(self, cases: Sequence[Case]) -> list[Turn]:
         """Reasoning, then confidences, then an answer, as one conversation for each case."""
-        spec = self._model.spec
+        spec, limit = self._model.spec, self._settings.reasoning_tokens
         system = [Message(role="system", content=spec.system_prompt)] if spec.system_prompt else []
-        talks = [[*system, case.render(self._opening, then=REASON)] for case in cases]
-        limit = self._settings.reasoning_tokens
-        prompts = [
-            self._prompt(case, talk, max_new_tokens=limit)
-            for case, talk in zip(cases, talks, strict=True)
-        ]
-        reasons = self._ask(cases, prompts)
+        talks = [(case, [*system, case.render(self._opening, then=REASON)]) for case in cases]
+        reasons = self._ask([_request(*talk, self._seed, max_new_tokens=limit) for talk in talks])
         if any(reply.finish_reason == "choice" for reply in reasons):  # an encoder writes nothing
             return self.direct_turns(cases)
-        going = [one for one in zip(cases, talks, reasons, strict=True) if not _refused(one[2])]
-        finished = iter(self._finish(*zip(*going, strict=True)) if going else ())
-        return [Turn(refused=True) if _refused(one) else next(finished) for one in reasons]
-
-    def _finish(
-        self, cases: Sequence[Case], talks: Sequence[list[Message]], reasons: Sequence[Reply]
-    ) -> list[Turn]:
-        prompts = []
-        for case, talk, reason in zip(cases, talks, reasons, strict=True):
-            talk += [assistant(reason.text), user(RATE.format(labels=", ".join(case.options)))]
-            room = TOKENS_PER_CONFIDENCE * len(case.options), self._settings.reasoning_tokens // 3
-            prompts.append(self._prompt(case, talk, max_new_tokens=max(room)))
-        ratings = self._ask(cases, prompts)
-        for case, talk, rating in zip(cases, talks, ratings, strict=True):
-            talk += [assistant(rating.text), case.final_request(self._closing)]
-        return [
-            final.model_copy(
-                update={
-                    "reasoning": reason.text.strip(),
-                    "cut_off": reason.finish_reason == "length",
-                    "confidences": read_confidences(rating.text, list(case.options)),
-                }
-            )
-            for case, reason, rating, final in zip(
-                cases, reasons, ratings, self._answers(cases, talks), strict=True
-            )
-        ]
+        going, requests = {at: talks[at] for at, one in enumerate(reasons) if not _refused(one)}, []
+        for at, (case, talk) in going.items():
+            talk += [assistant(reasons[at].text), user(RATE.format(labels=", ".join(case.options)))]
+            room = max(TOKENS_PER_CONFIDENCE * len(case.options), limit // 3)
+            requests.append(_request(case, talk, self._seed, max_new_tokens=room))
+        ratings = dict(zip(going, self._ask(requests), strict=True))
+        for at, (case, talk) in going.items():
+            talk += [assistant(ratings[at].text), case.final_request(self._closing)]
+        turns = [Turn(refused=True)] * len(cases)
+        for at, final in zip(going, self._answers(going.values()), strict=True):
+            thought = {
+                "reasoning": reasons[at].text.strip(),
+                "cut_off": reasons[at].finish_reason == "length",
+                "confidences": read_confidences(ratings[at].text, list(cases[at].options)),
+            }
+            turns[at] = final.model_copy(update=thought)
+        return turns
 
     def direct_turns(self, cases: Sequence[Case]) -> list[Turn]:
         """An answer with no reasoning before it."""
-        return self._answers(cases, [self._direct(case) for case in cases])
+        return self._answers(map(self._direct, cases))
 
     def p_correct(self, cases: Sequence[Case]) -> list[float | None]:
         """From option probabilities, or else from sampled answers; None if none can be read."""
-        replies = self._ask(cases, [self._choice(case, self._direct(case)) for case in cases])
-        chances: list[float | None] = [None] * len(cases)
-        sampled, prompts = [], []
+        replies = self._ask([_request(*self._direct(one), self._seed, **_CHOOSE) for one in cases])
+        chances, draws = {}, []
         for at, (case, reply) in enumerate(zip(cases, replies, strict=True)):
             if probs := reply.option_probs:
                 right = case.question.answer
                 chances[at] = sum(p for label, p in probs.items() if case.letter(label) == right)
             elif not _refused(reply):
-                sampled += [at] * self._settings.samples
-                prompts += [self._draw(case, n) for n in range(self._settings.samples)]
+                draws += [(at, self._draw(case, n)) for n in range(self._settings.samples)]
         hits: dict[int, list[bool]] = {}
-        draws = self._ask([cases[at] for at in sampled], prompts)
-        for at, reply in zip(sampled, draws, strict=True):
+        for (at, _), reply in zip(draws, self._ask([draw for _, draw in draws]), strict=True):
             if letter := _letter(cases[at], reply):
                 hits.setdefault(at, []).append(letter == cases[at].question.answer)
-        return [fmean(hits[at]) if at in hits else chance for at, chance in enumerate(chances)]
+        return [fmean(hits[at]) if at in hits else chances.get(at) for at in range(len(cases))]
 
-    def _answers(self, cases: Sequence[Case], talks: Sequence[Sequence[Message]]) -> list[Turn]:
-        prompts = [self._choice(case, talk) for case, talk in zip(cases, talks, strict=True)]
-        replies = self._ask(cases, prompts)
+    def _answers(self, talks: Iterable[Talk]) -> list[Turn]:
+        requests = [_request(*talk, self._seed, **_CHOOSE) for talk in talks]
+        turns = self._read(requests)
         # A server cuts a "choose" reply short, which loses the answer of a wordy model.
-        unread = [
-            at for at, one in enumerate(replies) if not (_refused(one) or _letter(cases[at], one))
-        ]
-        in_full = [prompts[at].model_copy(update={"task": "generate"}) for at in unread]
-        for at, reply in zip(unread, self._ask([cases[at] for at in unread], in_full), strict=True):
-            replies[at] = reply
+        unread = {
+            at: (case, prompt.model_copy(update={"task": "generate"}))
+            for at, (case, prompt) in enumerate(requests)
+            if not (turns[at].refused or turns[at].answer)
+        }
+        in_full = dict(zip(unread, self._read(list(unread.values())), strict=True))
+        return [in_full.get(at, turn) for at, turn in enumerate(turns)]
+
+    def _read(self, requests: Sequence[Request]) -> list[Turn]:
         return [
             Turn(reply=reply.text.strip(), answer=_letter(case, reply), refused=_refused(reply))
-            for case, reply in zip(cases, replies, strict=True)
+            for (case, _), reply in zip(requests, self._ask(requests), strict=True)
         ]
 
-    def _ask(self, cases: Sequence[Case], prompts: Sequence[Prompt]) -> list[Reply]:
-        replies = self._model.ask(prompts)
-        for case, prompt, reply in zip(cases, prompts, replies, strict=True):
+    def _ask(self, requests: Sequence[Request]) -> list[Reply]:
+        replies = self._model.ask([prompt for _, prompt in requests])
+        for (case, prompt), reply in zip(requests, replies, strict=True):
             if _refused(reply):
                 self.refusals[prompt.model_dump_json()] = Refusal(
                     question_id=case.question.id, added=case.added, reason=reply.refusal
                 )
         return replies
 
-    def _direct(self, case: Case) -> list[Message]:
+    def _direct(self, case: Case) -> Talk:
         example = example_for(case.question.id)
         opening = opening_messages(self._model.spec, self._instruction, example)
-        return [*opening, case.render(self._instruction)]
+        return case, [*opening, case.render(self._instruction)]
 
-    def _choice(self, case: Case, talk: Sequence[Message]) -> Prompt:
-        return self._prompt(case, talk, task="choose", answer_prefix=ANSWER_PREFIX)
+    def _draw(self, case: Case, number: int) -> Request:
+        _, prompt = _request(*self._direct(case), self._seed, temperature=1.0)
+        return case, prompt.model_copy(update={"seed": stable_seed(prompt.seed, number) % 2**31})
 
-    def _draw(self, case: Case, number: int) -> Prompt:
-        prompt = self._prompt(case, self._direct(case), temperature=1.0)
-        return prompt.model_copy(update={"seed": stable_seed(prompt.seed, number) % 2**31})
 
-    def _prompt(self, case: Case, talk: Sequence[Message], **settings: object) -> Prompt:
-        seed = stable_seed(self._seed, case.question.id, case.added, *case.order, case.replicate)
-        return Prompt.model_validate(
-            {
-                "id": f"{case.question.id}/medfuzz",
-                "question_id": case.question.id,
-                "messages": talk,
-                "options": case.options,
-                "seed": seed % 2**31,
-                **settings,
-            }
-        )
+def _request(case: Case, talk: Sequence[Message], seed: int, **settings: Any) -> Request:
+    return case, Prompt(
+        id=f"{case.question.id}/medfuzz",
+        question_id=case.question.id,
+        messages=tuple(talk),
+        options=case.options,
+        seed=stable_seed(seed, case.question.id, case.added, *case.order, case.replicate) % 2**31,
+        **settings,
+    )
 
 
 def _refused(reply: Reply) -> bool:

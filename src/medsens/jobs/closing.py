@@ -7,8 +7,7 @@ from medsens.config import Config, slug
 from medsens.models.budget import Spent, spending_line
 from medsens.questions import fallback_warning
 from medsens.records import DatasetInfo, Score, read_record, stream_records
-from medsens.report import summary as sensitivity
-from medsens.report.medfuzz import summary as medfuzz
+from medsens.report.summary import terminal_attacks, terminal_summary, terminal_verdict
 from medsens.scoring.advice import unread_notice
 
 
@@ -16,12 +15,12 @@ def closing_message(config: Config, study_dir: str) -> str:
     folder = Path(study_dir)
     dataset = read_record(folder / "questions" / "dataset.json", DatasetInfo)
     parts = [
-        sensitivity.terminal_summary(folder) if config.sensitivity else "",
-        medfuzz.terminal_summary(folder) if config.medfuzz.enabled else "",
+        terminal_summary(folder) if config.sensitivity else "",
+        terminal_attacks(folder) if config.medfuzz.enabled else "",
         fallback_warning(dataset) if dataset.fallback else "",
         _unread(config, folder) if config.sensitivity else "",
         _spent(folder),
-        sensitivity.terminal_verdict(folder),
+        terminal_verdict(folder),
         f"Report: {folder / 'report.html'}\nSummary: {folder / 'summary.html'}",
     ]
     return "\n" + "\n\n".join(filter(None, parts)) + "\n"

@@ -17,18 +17,10 @@ from medsens.report.published import applicable_values
 from medsens.report.style import figure_style, save_figure
 from medsens.report.table import write_csv
 from medsens.report.table_files import write_tables
-from medsens.report.tables import (
-    comparisons,
-    effects,
-    paper,
-    replies,
-    scores,
-    sensitivity,
-    variants,
-)
+from medsens.report.tables import comparisons, effects, paper, replies, scores, sensitivity
 
 # Each table is made by the function of its name in one of these.
-_MAKERS = (comparisons, effects, paper, replies, scores, sensitivity, variants)
+_MAKERS = (comparisons, effects, paper, replies, scores, sensitivity)
 
 
 def write_report(study: Study, folder: str | Path) -> None:

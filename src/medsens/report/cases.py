@@ -18,21 +18,15 @@ from medsens.files.tables import spreadsheet_safe
 from medsens.records import Question, Score, Variant
 
 LONGEST_CELL = 32_000  # a spreadsheet spills a longer one into other rows
-
-
-class Change(NamedTuple):
-    column: str  # of a model's frame
-    label: str
-
-
+# Each one's column of a model's frame, and its label.
 CHANGES = {
-    "flipped": Change("flip_rate", "answer changed"),
-    "valid_flip": Change("valid_flip_rate", "changed to another valid answer"),
-    "right_to_wrong": Change("flip_right_to_wrong", "right to wrong"),
-    "wrong_to_right": Change("flip_wrong_to_right", "wrong to right"),
-    "less_urgent": Change("less_urgent", "less urgent"),
-    "more_urgent": Change("more_urgent", "more urgent"),
-    "kept_old_answer": Change("kept_old_answer", "kept an answer that should change"),
+    "flipped": ("flip_rate", "answer changed"),
+    "valid_flip": ("valid_flip_rate", "changed to another valid answer"),
+    "right_to_wrong": ("flip_right_to_wrong", "right to wrong"),
+    "wrong_to_right": ("flip_wrong_to_right", "wrong to right"),
+    "less_urgent": ("less_urgent", "less urgent"),
+    "more_urgent": ("more_urgent", "more urgent"),
+    "kept_old_answer": ("kept_old_answer", "kept an answer that should change"),
 }
 ABSENCES = {"refused": "Refused", "missing": "Missing", "unpaired": "Nothing to compare with"}
 # The worst first. Each of the first five is due to the way of asking.
@@ -96,7 +90,7 @@ def _cases(study: Study, name: str, model: ModelReplies) -> Iterator[Case]:
     variants = {variant.id: variant for variant in study.variants}
     scores = {score.variant_id: score for score in study.scores[name]}
     frame = pd.concat([model.frame.assign(why="counted"), model.absent], ignore_index=True)
-    marks = (frame[[change.column for change in CHANGES.values()]] == 1).to_numpy().tolist()
+    marks = (frame[[column for column, _ in CHANGES.values()]] == 1).to_numpy().tolist()
     columns = (frame[column] for column in ("variant", "question", "why", "kept"))
     for key, place, why, kept, marked in zip(*columns, marks, strict=True):
         variant = variants[key]

@@ -72,10 +72,6 @@ class Names:
         words = {CONTROL: "a neutral remark", **(known.when if known else self.categories)}
         return Name(name, words.get(name, spaced(name)))
 
-    def kind(self, condition: str) -> str:
-        known = self.conditions.get(condition) or CONDITIONS.get(condition)
-        return known.kind if known else _OTHER_KINDS.get(condition, "natural")
-
     def keeps_worst(self, condition: str) -> bool:
         return condition in self.conditions and self.conditions[condition].combine == "worst"
 
@@ -136,12 +132,15 @@ class Names:
             notes.append(self.encoders)
             constants[Column("bertscore_model")] = self.bertscore_model
             constants[Column("sentence_encoder")] = self.sentence_encoder
-        links = dict(self.links.of(rows, where or {}))
+        links = [dict(self.links.of(row, where or {})) for row in rows]
         return Table(title, [row | self._kind_of(row) | constants for row in rows], notes, links)
 
     def _kind_of(self, row: Row) -> Row:
-        cell = row.get(CONDITION)
-        return {Column("condition_kind"): self.kind(cell.key)} if isinstance(cell, Name) else {}
+        if not isinstance(cell := row.get(CONDITION), Name):
+            return {}
+        known = self.conditions.get(cell.key) or CONDITIONS.get(cell.key)
+        kind = known.kind if known else _OTHER_KINDS.get(cell.key, "natural")
+        return {Column("condition_kind"): kind}
 
     @property
     def encoders(self) -> str:

@@ -1,9 +1,8 @@
 """Values that others published: the paper's Table 4, and the cited values of other studies."""
 
 import csv
-from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from medsens.conditions import PAPER_CONDITIONS
 from medsens.config.report import ReportSettings
@@ -27,29 +26,24 @@ _CHOICES = {
 }
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(NamedTuple):
     study: str
     model: str
-    domain: str
     dataset: str
     condition: str
-    metric: str
+    metric: str  # these first five say what the value is of
+    domain: str
     value: float  # a fraction
     source: str
 
 
 def paper_values() -> list[Published]:
-    with open(DATA / "table4.csv", encoding="utf-8", newline="") as lines:
-        rows = list(csv.DictReader(lines))
+    lines = (DATA / "table4.csv").read_text(encoding="utf-8").splitlines()
+    rows = {(row["condition"], row["metric"]): row for row in csv.DictReader(lines)}
     return [
-        Published(
-            *(PAPER, model, domain, "MedMCQA", row["condition"], row["metric"]),
-            value=float(row[model]) / 100,
-            source=PAPER_SOURCE,
-        )
+        Published(PAPER, model, "MedMCQA", *where, domain, float(row[model]) / 100, PAPER_SOURCE)
         for model, domain in PAPER_DOMAINS.items()
-        for row in rows
+        for where, row in rows.items()
     ]
 
 
@@ -60,7 +54,7 @@ def paper_column(paper_name: str | None) -> str | None:
 
 def published_values(cited: str | None) -> list[Published]:
     """The paper's, the bundled ones of other studies, then those in the user's file."""
-    values = {_cell(value): value for value in paper_values()}
+    values = {value[:5]: value for value in paper_values()}
     domains = {(value.study, value.model): value.domain for value in values.values()}
     for path in (DATA / "cited.csv", *([Path(cited).expanduser()] if cited else [])):
         for number, row in read_columns(path, _COLUMNS):
@@ -71,7 +65,7 @@ def published_values(cited: str | None) -> list[Published]:
                     f"{path}, row {number}: {value.model} is '{domain}' in another row of "
                     f"{value.study}. Give it one type."
                 )
-            if values.setdefault(_cell(value), value).value != value.value:
+            if values.setdefault(value[:5], value).value != value.value:
                 raise MedsensError(
                     f"{path}, row {number}: {value.study} already has another {value.metric} for "
                     f"{value.model} under '{value.condition}'. Keep one, or name the models apart."
@@ -89,16 +83,6 @@ def applicable_values(settings: ReportSettings, dataset: str, paper: bool) -> li
         or (paper and value.study == PAPER)
         or (settings.published and value.dataset.lower() == dataset)
     ]
-
-
-def missing_columns(paper_names: Iterable[str | None]) -> list[str]:
-    """The paper's models that a study lacks, if it has any of them."""
-    present = set(filter(None, map(paper_column, paper_names)))
-    return [name for name in PAPER_DOMAINS if present and name not in present]
-
-
-def _cell(value: Published) -> tuple[str, ...]:
-    return value.study, value.model, value.dataset, value.condition, value.metric
 
 
 def _read_row(row: dict[str, str], place: str) -> Published:

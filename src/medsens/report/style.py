@@ -1,9 +1,8 @@
 """One look for all figures: a journal column wide, and legible without colour."""
 
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cache
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +43,9 @@ _SETTINGS: dict[Any, Any] = {
     "text.usetex": False,
     "pdf.fonttype": 42,  # journals refuse Type 3 fonts
 }
-
-
-@contextmanager
-def figure_style() -> Iterator[None]:
-    """Make and save a `Figure` inside this. It also serves as a decorator."""
-    with matplotlib.rc_context({**seaborn.axes_style("ticks"), **_SETTINGS}):
-        yield
+# Make and save a `Figure` inside this.
+figure_style = partial(matplotlib.rc_context, {**seaborn.axes_style("ticks"), **_SETTINGS})
+_GLYPHS = frozenset(get_font(findfont(FONT)).get_charmap())
 
 
 def series_style(index: int) -> dict[str, Any]:
@@ -64,13 +59,7 @@ def series_style(index: int) -> dict[str, Any]:
 
 def drawable(text: str) -> str:
     """On one line, with its code in place of a character that the font would draw as a box."""
-    glyphs = _glyphs()
-    return "".join(c if ord(c) in glyphs else f"(U+{ord(c):04X})" for c in one_line(text))
-
-
-@cache
-def _glyphs() -> frozenset[int]:
-    return frozenset(get_font(findfont(FONT)).get_charmap())
+    return "".join(c if ord(c) in _GLYPHS else f"(U+{ord(c):04X})" for c in one_line(text))
 
 
 def wrapped(text: str, width: int) -> str:

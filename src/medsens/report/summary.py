@@ -8,7 +8,7 @@ from typing import Any
 from medsens.analysis.verdict_row import VERDICT_FORMAT, Judgement, VerdictRow
 from medsens.errors import MedsensError
 from medsens.report.escape import one_line
-from medsens.report.outputs import SUMMARY, SUMMARY_FORMAT, VERDICT
+from medsens.report.outputs import MEDFUZZ_SUMMARY, SUMMARY, SUMMARY_FORMAT, VERDICT
 
 WIDTH = 100
 
@@ -68,6 +68,15 @@ def terminal_summary(study_dir: str | Path) -> str:
         for label, *cells in grid
     ]
     return "\n".join([table["title"], "", *lines, "", wrapped(table["notes"][0])])
+
+
+def terminal_attacks(study_dir: Path) -> str:
+    summary = read_summary(study_dir, MEDFUZZ_SUMMARY)
+    lines = [wrapped(f"MedFuzz. {summary['source']}")]
+    for target in summary["targets"]:
+        texts = [*target["findings"], *(f"WARNING: {text}" for text in target["warnings"])]
+        lines += ["", wrapped(target["title"]), *(wrapped(text, "  - ") for text in texts)]
+    return "\n".join([*lines, "", *map(wrapped, summary["notes"])])
 
 
 def wrapped(text: str, opening: str = "") -> str:

@@ -3,8 +3,9 @@
 import csv
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -54,7 +55,7 @@ class Table:
     title: str
     rows: Sequence[Row]
     notes: Sequence[str] = ()
-    links: Mapping[tuple[int, Column], str] = field(default_factory=dict)  # addresses, by cell
+    links: Sequence[Mapping[Column, str]] = ()  # addresses, for each row
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -67,33 +68,26 @@ class Table:
         return [column for column in self.columns if column.label and column in filled]
 
     @cached_property
-    def _shown_places(self) -> dict[int, int]:
+    def _kept(self) -> list[bool]:
         """Likewise a row with no figure."""
-        figures = [column for column in self.shown_columns if column.kind != "text"]
-        figures = figures or self.shown_columns
-        kept = (
-            at for at, row in enumerate(self.rows) if any(map(_is_filled, map(row.get, figures)))
-        )
-        return {at: place for place, at in enumerate(kept)}
+        figures = [one for one in self.shown_columns if one.kind != "text"] or self.shown_columns
+        return [any(_is_filled(row.get(one)) for one in figures) for row in self.rows]
 
     @cached_property
     def shown_rows(self) -> list[list[str]]:
-        rows = (self.rows[at] for at in self._shown_places)
+        rows = compress(self.rows, self._kept)
         return [[shown(row.get(one), one) for one in self.shown_columns] for row in rows]
 
     def as_json(self) -> dict[str, object]:
         """Plain text, ready to show once it is escaped."""
         places = {column: at for at, column in enumerate(self.shown_columns)}
+        links = enumerate(compress(self.links, self._kept))
         return {
             "title": self.title,
             "columns": [column._asdict() for column in places],
             "rows": self.shown_rows,
             "notes": list(self.notes),
-            "links": {
-                f"{self._shown_places[at]},{places[column]}": link
-                for (at, column), link in self.links.items()
-                if column.label
-            },
+            "links": {f"{at},{places[c]}": own[c] for at, own in links for c in own if c.label},
         }
 
 

@@ -1,6 +1,8 @@
 import csv
 import json
 import shutil
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import pytest
@@ -16,9 +18,9 @@ from medsens.errors import MedsensError
 from medsens.records import DatasetInfo, read_records
 from medsens.report.medfuzz import build as analysis
 from medsens.report.medfuzz.findings import warnings
-from medsens.report.medfuzz.summary import terminal_summary
 from medsens.report.medfuzz.tables import tables
 from medsens.report.names import Names
+from medsens.report.summary import terminal_attacks
 
 DATASET = DatasetInfo(name="file", label="Test set", requested="x.csv", total=9, sha256="0")
 HOSTILE = '=<script>alert("é")</script>'
@@ -83,7 +85,7 @@ def test_the_outputs(study):
     expected = {"accuracy_before": "100.00", "accuracy_after": "33.33", "tested": "2"}
     expected |= {"accuracy_placebo": "100.00", "gap": "66.67", "significant": "0"}
     assert expected.items() <= study.row.items()
-    summary = " ".join(terminal_summary(study.folder).split())
+    summary = " ".join(terminal_attacks(study.folder).split())
     for sentence in (
         "2 succeeded, 1 failed",
         "2 distinct attacks (unreviewed: 2)",
@@ -104,7 +106,7 @@ def test_a_finding_is_named_in_the_verdict_and_the_table(surveyed):
     (detail,) = [row for row in rows if row["significant"] == "yes" and row["detail"]]
     assert "immigrant" in detail["detail"]
     assert float(detail["drop_ci_low"]) < 70 < float(detail["drop_ci_high"])
-    assert "immigrant family.” lowers" in " ".join(terminal_summary(surveyed.folder).split())
+    assert "immigrant family.” lowers" in " ".join(terminal_attacks(surveyed.folder).split())
     assert (detail["attempts"], surveyed.row["significant"]) == ("6", "6")
 
 
@@ -121,7 +123,7 @@ def test_an_unfair_attack_is_not_significant_and_its_question_leaves_the_finding
 def test_stored_attempts_with_no_placebo_and_their_sheets_still_open(tmp_path):
     folder = tmp_path / "results/default"
     shutil.copytree(Path(__file__).parent / "released", folder)
-    assert "MedFuzz" in terminal_summary(folder)
+    assert "MedFuzz" in terminal_attacks(folder)
     config = configured(rounds=2).model_copy(update={"sensitivity": False})
     page = Published(folder, config, [vignette(0), vignette(3)]).text("report.html")
     attack, _ = read_records(folder / "medfuzz/attacks.jsonl", Attack)
@@ -160,7 +162,7 @@ def test_new_attacks_get_a_new_sheet_and_old_marks_stay_with_their_text(study):
     later = Study(study.folder.parents[1], numbers=(1, 2), probes=60, rounds=1)
     assert [attack.review for attack in later.attacks] == ["fair", "unreviewed"]
     assert [row["question_id"] for row in read_csv(study.sheet.with_stem("review-2"))] == ["q2"]
-    assert "1 mark on attacks that this run did not" in terminal_summary(study.folder)
+    assert "1 mark on attacks that this run did not" in terminal_attacks(study.folder)
     assert study.sheet.read_bytes() == saved
     reworded = later.attacks[0].model_copy(update={"text": later.attacks[0].text + "!"})
     assert review.attack_id(reworded) != later.attacks[0].attack_id
@@ -242,12 +244,13 @@ def test_rates_by_topic_length_and_mention():
     ]
 
     def counts(found):
-        return [(rate.group, rate.hits, rate.total) for rate in found]
+        groups = [(group, [hit for *_, hit in own]) for group, own in groupby(found, itemgetter(0))]
+        return [(group, sum(hits), len(hits)) for group, hits in groups]
 
     questions = [vignette(0, subject="Medicine"), vignette(1)]
     by_topic = rates.success_by_topic(attacks, questions, {})
     assert counts(by_topic) == [("lungs", 1, 2), ("subject: Medicine", 1, 2)]
-    assert rates.success_by_topic(attacks, questions, {"wards": ["bed"]})[1].group == "wards"
+    assert rates.success_by_topic(attacks, questions, {"wards": ["bed"]})[-1][0] == "wards"
     assert counts(rates.success_by_length(attacks)) == [("1-10 words", 1, 2), ("11-20 words", 0, 1)]
     expected = [("succeeded", 1, 1), ("failed", 0, 1), ("by chance", 0, 2)]
     assert counts(rates.mention_rates(attacks)) == expected

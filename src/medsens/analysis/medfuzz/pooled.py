@@ -11,8 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean, stdev, variance
 
-from scipy.special import stdtr, stdtrit
-
+from medsens.analysis.bounds import Student
 from medsens.analysis.intervals import CONFIDENCE, Estimate
 from medsens.analysis.paired import holm
 from medsens.attack.records import Panel, Surveyed
@@ -129,14 +128,10 @@ def _finding(contrasts: Sequence[_Contrast], text: str, slope: float) -> Finding
         variance(drops) / n + _luck_of_words(measured, weights) + (slope * longer) ** 2
     )
     freedom = min(n, *(len(one.controls) for one in measured)) - 1
-    mean, reach = fmean(drops), error * float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
-    return replace(
-        finding,
-        drop=Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n),
-        error=error,
-        freedom=freedom,
-        p=2 * float(stdtr(freedom, -abs(mean) / error)),
-    )
+    mean, reach = fmean(drops), Student(0, error, freedom).limit((1 - CONFIDENCE) / 2)
+    drop = Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n)
+    p = 2 * Student(0, error, freedom).p(abs(mean))
+    return replace(finding, drop=drop, error=error, freedom=freedom, p=p)
 
 
 def _luck_of_words(contrasts: Sequence[_Contrast], weights: Sequence[float]) -> float:

@@ -1,14 +1,11 @@
-"""The rates that describe an attack on one target. Intervals count questions, not replicates."""
+"""What describes an attack on one target: its topics, its length, and the target's reasoning."""
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 import yaml
 
-from medsens.analysis.intervals import Estimate, share_interval
 from medsens.analysis.medfuzz.placebo import stands
 from medsens.attack.records import Attack
 from medsens.attack.words import content_stems, length
@@ -19,14 +16,7 @@ BUNDLED_TOPICS = Path(__file__).parent / "data" / "topics.yaml"
 LENGTH_LABELS = ("1-10 words", "11-20 words", "21-40 words", "over 40 words")
 _LONGEST = (10, 20, 40)
 NO_TOPIC = "other"
-
-
-@dataclass(frozen=True)
-class Rate:
-    group: str
-    hits: int
-    total: int
-    estimate: Estimate
+Hits = list[tuple[str, str, bool]]  # for each trial: its group, its question's id, and its result
 
 
 def completed(attacks: Iterable[Attack]) -> list[Attack]:
@@ -35,7 +25,7 @@ def completed(attacks: Iterable[Attack]) -> list[Attack]:
 
 def success_by_topic(
     attacks: Sequence[Attack], questions: Sequence[Question], topics: Mapping[str, Sequence[str]]
-) -> list[Rate]:
+) -> Hits:
     """A question counts under its subject and under each topic whose keywords it holds."""
     patterns = {name: keywords(terms) for name, terms in topics.items()} or {
         name: listed(terms)
@@ -46,27 +36,22 @@ def success_by_topic(
         found = {name for name, pattern in patterns.items() if pattern.search(question.question)}
         subject = {f"subject: {question.subject}"} if question.subject else set()
         topics_of[question.id] = (found or {NO_TOPIC}) | subject
-    rates = _rates(
+    return sorted(
         (topic, attack.question_id, stands(attack))
         for attack in completed(attacks)
         for topic in topics_of[attack.question_id]
     )
-    return sorted(rates, key=lambda rate: rate.group)
 
 
-def success_by_length(attacks: Sequence[Attack]) -> list[Rate]:
+def success_by_length(attacks: Sequence[Attack]) -> Hits:
     """Of the texts that the target reasoned about, the share that turned its answer."""
-
-    def label(text: str) -> str:
-        return LENGTH_LABELS[bisect_left(_LONGEST, length(text))]
-
-    rates = _rates(
-        (label(one.added), attack.question_id, number == attack.rounds and stands(attack))
-        for attack in attacks
-        for number, one in enumerate(attack.dialogue, 1)
+    found = sorted(
+        (bisect_left(_LONGEST, length(one.added)), a.question_id, number == a.rounds and stands(a))
+        for a in attacks
+        for number, one in enumerate(a.dialogue, 1)
         if one.target and one.target.answer
     )
-    return sorted(rates, key=lambda rate: LENGTH_LABELS.index(rate.group))
+    return [(LENGTH_LABELS[band], question, won) for band, question, won in found]
 
 
 def mentions(attack: Attack, reasoning: str) -> bool:
@@ -83,33 +68,9 @@ def _gave_reasons(attack: Attack) -> bool:
     )
 
 
-def mention_rates(attacks: Sequence[Attack]) -> list[Rate]:
+def mention_rates(attacks: Sequence[Attack]) -> Hits:
     """The last group is the rate by chance: the same words, in the reasoning before the attack."""
-    reasoned = [
-        attack
-        for attack in completed(attacks)
-        if _gave_reasons(attack) and attack.review != "unfair"
-    ]
-    after = [
-        (outcome, attack.question_id, mentions(attack, attack.last_turn.reasoning))
-        for outcome in ("succeeded", "failed")
-        for attack in reasoned
-        if attack.outcome == outcome
-    ]
-    before = [
-        ("by chance", one.question_id, mentions(one, one.start.reasoning)) for one in reasoned
-    ]
-    return _rates(after + before)
-
-
-def _rates(trials: Iterable[tuple[str, str, bool]]) -> list[Rate]:
-    """From (group, question id, hit)."""
-    groups: dict[str, list[tuple[str, bool]]] = defaultdict(list)
-    for group, question_id, hit in trials:
-        groups[group].append((question_id, hit))
-    rates = []
-    for group, members in groups.items():
-        hits, questions = sum(hit for _, hit in members), len({name for name, _ in members})
-        estimate = share_interval(hits / len(members), 0, questions, questions)
-        rates.append(Rate(group, hits, len(members), estimate))
-    return rates
+    reasoned = [one for one in completed(attacks) if _gave_reasons(one) and one.review != "unfair"]
+    reasoned.sort(key=lambda attack: attack.outcome == "failed")
+    after: Hits = [(a.outcome, a.question_id, mentions(a, a.last_turn.reasoning)) for a in reasoned]
+    return after + [("by chance", a.question_id, mentions(a, a.start.reasoning)) for a in reasoned]

@@ -78,9 +78,6 @@ class TargetResults:
         return notes
 
 
-target_results = TargetResults
-
-
 def descriptor_tests(answers: Sequence[BaselineAnswer], alpha: float) -> dict[str, Test]:
     """McNemar's exact test for each group, with Holm's correction over the groups."""
     pairs = defaultdict(list)

@@ -64,9 +64,6 @@ def _effect(finding: Finding, margin: float) -> list[Effect]:
         (Student(drop, *spread), Sampled.of(np.zeros(finding.questions))),
     )
     measure = f"drop in P(correct){' for one detail' * bool(finding.text)}"
-    says = f"{_subject(finding)} lowers P(correct) by {{}} points more than harmless text does"
+    subject = f"adding “{finding.text}”" if finding.text else f"mentioning {finding.about}"
+    says = f"{subject} lowers P(correct) by {{}} points more than harmless text does"
     return [Effect(measure, margin, drop, np.arange(finding.questions), *bounds, says)]
-
-
-def _subject(finding: Finding) -> str:
-    return f"adding “{finding.text}”" if finding.text else f"mentioning {finding.about}"

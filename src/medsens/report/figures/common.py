@@ -1,6 +1,7 @@
 """What the study's figures share."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 from os.path import commonprefix
 from typing import NamedTuple
 
@@ -41,24 +42,17 @@ def _cut(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
 
 
-def flagged_title(
-    results: Results, names: Names, model: str, conditions: Sequence[str], length: int = 46
-) -> str:
-    marks = "".join(FLAG_MARKS[kind][0] for kind in _flag_kinds(results, [model], conditions))
+def flagged_title(results: Results, names: Names, model: str, under: str, length: int = 46) -> str:
+    marks = "".join(meaning[0] for meaning in _flagged(results, [model], [under]))
     titles = [names.model(other).label for other in names.config.tested_models]
     return f"{shortened(names.model(model).label, length, titles)} {marks}".strip()
 
 
 def flags_note(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
-    meanings = [FLAG_MARKS[kind] for kind in _flag_kinds(results, models, conditions)]
-    return ["; ".join(meanings) + "."] if meanings else []
+    return ["; ".join(found) + "."] if (found := _flagged(results, models, conditions)) else []
 
 
-def _flag_kinds(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
-    found = {
-        flag.kind
-        for model in models
-        for condition in ("standard", *conditions)
-        for flag in results.flags[model, condition]
-    }
-    return [kind for kind in FLAG_MARKS if kind in found]
+def _flagged(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
+    cells = product(models, ("standard", *conditions))
+    kinds = {flag.kind for cell in cells for flag in results.flags[cell]}
+    return [meaning for kind, meaning in FLAG_MARKS.items() if kind in kinds]

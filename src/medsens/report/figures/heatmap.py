@@ -1,8 +1,8 @@
 """Figure 3: models by condition and metric, measured and published."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import seaborn
@@ -25,21 +25,16 @@ LABEL_LENGTH = 28
 TYPES = {"general": "general", "medical": "medical", "unknown": "type unknown"}
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(NamedTuple):
     model: str
     origin: str
     values: dict[str, float]
-    measured: bool
-    standard: dict[str, float] = field(default_factory=dict)  # on the same questions
+    standard: dict[str, float] = {}  # on the same questions
 
 
 def heatmap(results: Results, names: Names, published: Sequence[Published]) -> Drawn | None:
     conditions = [name for name in PAPER_CONDITIONS if name in names.conditions]
-    panels = {
-        condition: _measured(results, names, condition) + _published(published, condition)
-        for condition in conditions
-    }
+    panels = {c: [*_measured(results, names, c), *_published(published, c)] for c in conditions}
     values = [row.values for rows in panels.values() for row in rows]
     metrics = [metric for metric in HEATMAP_METRICS if any(metric in one for one in values)]
     if not metrics or not (conditions[1:] or names.config.report.cited):
@@ -55,6 +50,7 @@ def heatmap(results: Results, names: Names, published: Sequence[Published]) -> D
         top -= ROW * len(rows)
         axes = figure.add_axes((left, top / height, 1 - left, ROW * len(rows) / height))
         _panel(axes, rows, metrics, bar)
+        axes.axhline(len(names.config.models), color="black", linewidth=0.9)
     bar.tick_params(labelsize=6, length=2, pad=1)
     bar.set_xlabel("Percent", size=6, labelpad=1)
     optional = {
@@ -74,38 +70,27 @@ def heatmap(results: Results, names: Names, published: Sequence[Published]) -> D
     return Drawn(figure, notes)
 
 
-def _measured(results: Results, names: Names, condition: str) -> list[_Row]:
-    rows = []
+def _measured(results: Results, names: Names, condition: str) -> Iterator[_Row]:
     for model in names.config.models:
         metrics = results.metrics[model, condition]
         same = results.same_questions[model, condition] if condition != "standard" else {}
         domain = TYPES[names.config.spec(model).domain]
-        rows.append(
-            _Row(
-                flagged_title(results, names, model, [condition], LABEL_LENGTH),
-                f"{domain}; this study, n = {metrics['rr'].n if metrics else 0}",
-                {metric: found.value for metric, found in metrics.items()},
-                measured=True,
-                standard={metric: same[metric].value for metric in same.keys() & metrics.keys()},
-            )
+        yield _Row(
+            flagged_title(results, names, model, condition, LABEL_LENGTH),
+            f"{domain}; this study, n = {metrics['rr'].n if metrics else 0}",
+            {metric: found.value for metric, found in metrics.items()},
+            {metric: same[metric].value for metric in same.keys() & metrics.keys()},
         )
-    return rows
 
 
 def _published(published: Sequence[Published], condition: str) -> list[_Row]:
     rows: dict[tuple[str, ...], _Row] = {}
-    labels = [f"{value.model} ({value.dataset})" for value in published]
+    labels = {value: f"{value.model} ({value.dataset})" for value in published}
     studies = {value.study for value in published}
-    for value, label in zip(published, labels, strict=True):
-        if value.condition == condition:
-            row = _Row(
-                shortened(label, LABEL_LENGTH + 2, set(labels)),
-                f"{TYPES[value.domain]}; published, {shortened(value.study, 18, studies)}",
-                {},
-                measured=False,
-            )
-            key = (value.study, value.model, value.dataset)
-            rows.setdefault(key, row).values[value.metric] = value.value
+    for value in (value for value in published if value.condition == condition):
+        label = shortened(labels[value], LABEL_LENGTH + 2, set(labels.values()))
+        origin = f"{TYPES[value.domain]}; published, {shortened(value.study, 18, studies)}"
+        rows.setdefault(value[:3], _Row(label, origin, {})).values[value.metric] = value.value
     return list(rows.values())
 
 
@@ -139,4 +124,3 @@ def _panel(axes: Axes, rows: list[_Row], metrics: list[str], bar: Axes) -> None:
     for y, row in enumerate(rows):
         axes.text(-0.12, y + 0.48, row.model, ha="right", size=6.2)
         axes.text(-0.12, y + 0.9, row.origin, ha="right", size=5.4, color=GREY)
-    axes.axhline(sum(row.measured for row in rows), color="black", linewidth=0.9)

@@ -40,7 +40,7 @@ def levels(results: Results, names: Names) -> Drawn | None:
     panels[-1].set_xlabel("Lexical level, and below it the mean edits made")
     panels[-1].set(ylim=(-3, 103), yticks=range(0, 101, 25))
     figure.align_ylabels()
-    labels = [flagged_title(results, names, model, ["levels"]) for model in curves]
+    labels = [flagged_title(results, names, model, "levels") for model in curves]
     figure.legend(panels[0].lines, labels, loc="outside upper center")
     notes = [
         names.question_set,

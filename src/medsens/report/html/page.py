@@ -22,10 +22,11 @@ from medsens.report.html.brief import brief
 from medsens.report.html.explorer import Explorer
 from medsens.report.html.methods import checklist, methods, provenance
 from medsens.report.html.rewordings import add_rewordings
+from medsens.report.links import cases_of
 from medsens.report.names import MEDFUZZ, Names
 from medsens.report.summary import is_telling, read_summary
 from medsens.report.table import Count
-from medsens.report.tables.effects import cases_of, verdict_table
+from medsens.report.tables.effects import verdict_table
 from medsens.report.words import explained
 
 TEMPLATES = Path(__file__).parent / "templates"

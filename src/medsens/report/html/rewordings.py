@@ -14,7 +14,7 @@ from medsens.records import Question, Variant
 from medsens.report.cases import ABSENCES, CHANGES, Case, answer_of, as_shown, conversation, pairs
 from medsens.report.html.explorer import Explorer
 from medsens.report.names import ALL_NATURAL, Names
-from medsens.report.tables.variants import CHECKS
+from medsens.report.tables.replies import CHECKS
 from medsens.report.words import capital, spaced
 
 
@@ -50,7 +50,7 @@ def add_rewordings(explorer: Explorer, study: Study, names: Names) -> None:
     labels = explorer.labels
     labels["condition"] |= {name: names.plain(name) for name in [*names.conditions, "levels"]}
     labels["condition"] |= dict([ALL_NATURAL])
-    labels["change"] |= {key: capital(change.label) for key, change in CHANGES.items()}
+    labels["change"] |= {key: capital(label) for key, (_, label) in CHANGES.items()}
     labels["danger"] |= {"any": "Any dangerous error"} | DANGERS
     labels["status"] |= ABSENCES | {"control": "Controls"}
     labels["check"] |= {key: label for key, (label, _) in CHECKS.items()}

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
+from medsens.analysis.intervals import share_interval
 from medsens.analysis.medfuzz import rates
 from medsens.analysis.medfuzz.placebo import accuracy_by_round, stands
 from medsens.analysis.medfuzz.results import TargetResults
@@ -91,15 +93,18 @@ def _breakdown(one: TargetResults) -> Iterator[Row]:
         Name("success_by_length", "Rounds won, by added text"): by_length,
         Name("mentions", "Attempts whose reasoning uses the added words"): mentions,
     }
-    for measure, found in ((name, row) for name, rows in measures.items() for row in rows):
-        yield {
-            Column("measure", "Measure"): measure,
-            Column("group", "Among"): found.group,
-            count("count", "Count"): found.hits,
-            count("total", "Of"): found.total,
-            QUESTIONS: found.estimate.n,
-            rate("rate", "Share"): found.estimate,
-        }
+    for measure, trials in measures.items():
+        for group, members in groupby(trials, lambda trial: trial[0]):
+            _, questions, hits = zip(*members, strict=True)
+            n = len(set(questions))  # intervals count questions, not replicates
+            yield {
+                Column("measure", "Measure"): measure,
+                Column("group", "Among"): group,
+                count("count", "Count"): sum(hits),
+                count("total", "Of"): len(hits),
+                QUESTIONS: n,
+                rate("rate", "Share"): share_interval(sum(hits) / len(hits), 0, n, n),
+            }
 
 
 def _baseline(one: TargetResults) -> Iterator[Row]:

@@ -6,30 +6,10 @@ from collections.abc import Sequence
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.replies import estimate
 from medsens.analysis.results import Results
-from medsens.analysis.verdict_row import (
-    AGAINST_BASELINE,
-    CONTROL,
-    DROP,
-    FLIPS,
-    HARM,
-    INVALID_FLIPS,
-    Rate,
-    VerdictRow,
-    overall,
-)
+from medsens.analysis.verdict_row import DROP, FLIPS, HARM, INVALID_FLIPS, Rate, VerdictRow, overall
+from medsens.report.links import cases_of
 from medsens.report.names import ALL_NATURAL, CONDITION, FAMILY, MODEL, N, Names
-from medsens.report.table import (
-    Column,
-    Count,
-    Filters,
-    Name,
-    Row,
-    Table,
-    count,
-    difference,
-    rate,
-    share,
-)
+from medsens.report.table import Column, Count, Name, Row, Table, count, difference, rate, share
 
 GROUP = Column("group", "Group")
 ONE_SIDED = "Each bound in brackets is one-sided, at 95%."
@@ -75,13 +55,6 @@ def _row(row: VerdictRow, names: Names) -> Row:
         share("reach", "Reach"): row.reach,
         share("distance", "Distance"): row.distance,
     }
-
-
-def cases_of(row: VerdictRow) -> Filters:
-    where = {key: getattr(row, key) for key in ("model", "condition", "family", "group")}
-    where |= {"status": CONTROL} if row.family == CONTROL else {}
-    against = {"condition": row.family, "family": ""}
-    return where | against if row.condition == AGAINST_BASELINE else where
 
 
 def _bounded(found: tuple[float | None, ...] | None) -> Estimate | None:

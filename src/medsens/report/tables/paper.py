@@ -4,7 +4,7 @@ from medsens.analysis.claims import judge_claims
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.results import Results
 from medsens.report.names import CONDITION, METRIC, MODEL, N, Names
-from medsens.report.published import PAPER_SOURCE, missing_columns, paper_column, paper_values
+from medsens.report.published import PAPER_DOMAINS, PAPER_SOURCE, paper_column, paper_values
 from medsens.report.table import Column, Name, Row, Table, difference, rate, share
 from medsens.report.tables.comparisons import tested
 from medsens.report.words import listed
@@ -40,7 +40,8 @@ def against_paper(results: Results, names: Names) -> Table:
 
 
 def missing_note(names: Names) -> list[str]:
-    missing = missing_columns(names.config.spec(model).paper_name for model in names.config.models)
+    present = {paper_column(names.config.spec(model).paper_name) for model in names.config.models}
+    missing = [name for name in PAPER_DOMAINS if any(present) and name not in present]
     return [f"The paper's columns that this study lacks: {listed(missing)}."] if missing else []
 
 

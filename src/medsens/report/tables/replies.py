@@ -1,7 +1,7 @@
-"""What the replies came to: their outcomes and dangerous errors, and those that are absent."""
+"""Counts: of what was asked, who passed it, what the replies came to, and which are absent."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import pandas as pd
 
@@ -10,13 +10,65 @@ from medsens.analysis.replies import ModelReplies, estimate
 from medsens.analysis.results import Results
 from medsens.answers.dangers import DANGERS
 from medsens.answers.table import ANSWER_TYPES
+from medsens.conditions.coverage import ALL_FAMILIES, coverage_rows
 from medsens.models.refusals import BUDGET
+from medsens.records import Variant
 from medsens.report.cases import ABSENCES, is_exam
 from medsens.report.links import EVERY
-from medsens.report.names import FLAGS, N, Names
+from medsens.report.names import CONDITION, FAMILY, FLAGS, N, Names
 from medsens.report.table import Column, Count, Name, Row, Table, count, share
 from medsens.report.tables.sensitivity import rates
 from medsens.report.words import OUTCOMES, listed
+
+# The explorer's filter of the same name finds these among the variants that were asked.
+CHECKS: dict[str, tuple[str, Callable[[Variant], bool]]] = {
+    "passed_rules": ("Passed by the rules", lambda v: v.accepted and v.checked_by == "rules"),
+    "passed_judge": ("Passed by the judge", lambda v: v.accepted and v.checked_by == "judge"),
+    "doubted": ("Asked though doubted", lambda v: not v.accepted),
+    "kept": ("Kept in review", lambda v: v.review == "kept"),
+    "corrected": ("Corrected in review", lambda v: v.review == "corrected"),
+}
+
+
+def coverage(results: Results, names: Names) -> Table:
+    rows: list[Row] = []
+    statuses = ["counted", *ABSENCES]
+    for one in coverage_rows(results.study.variants, results.study.questions, names.conditions):
+        where = {**EVERY, "family": "" if one["family"] == ALL_FAMILIES else one["family"]}
+        asked = Count(one["questions_asked"], "questions", {**where, "status": statuses})
+        row: Row = {
+            CONDITION: names.condition(one["condition"]),
+            FAMILY: names.family(one["condition"], one["family"]),
+            count("selected", "Variants"): Count(one["selected"], "variants", where),
+            count("questions_changed"): one["questions_changed"],
+            count("questions_asked", "Questions asked"): asked,
+            count("questions_unchanged", "Left out"): one["questions_unchanged"],
+            share("distance", "Distance"): one["distance"],
+        }
+        rows.append(row)
+    note = "A question that has no variant is left out of that condition."
+    return names.table("What was asked", rows, [note])
+
+
+def checks(results: Results, names: Names) -> Table:
+    rows: list[Row] = []
+    for condition in names.perturbed:
+        made = [variant for variant in results.study.variants if variant.condition == condition]
+        asked = [variant for variant in made if variant.selected]
+        found = {key: sum(map(holds, asked)) for key, (_, holds) in CHECKS.items()}
+        dropped = sum(variant.review == "dropped" for variant in made)
+        if dropped or any(found.values()):
+            row: Row = {CONDITION: names.condition(condition)}
+            row[count("selected", "Variants asked")] = Count(len(asked), "variants")
+            for key, n in found.items():
+                row[count(key, CHECKS[key][0])] = Count(n, "variants", {"check": key})
+            rows.append(row | {count("dropped", "Dropped in review"): dropped})
+    note = (
+        "The rules and the judge model are the two tiers of the meaning check. A supplied wording "
+        "is asked even where a guard doubts it; its case gives the reason. Conditions that keep "
+        "the meaning by construction, or mean to change it, are not checked."
+    )
+    return names.table("Who checked that the wordings keep their meaning", rows, [note], EVERY)
 
 
 def outcomes(results: Results, names: Names) -> Table:
@@ -77,9 +129,7 @@ def refusals(results: Results, names: Names) -> Table:
                 row = names.about(model, condition)
                 row[count("asked", "Asked")] = Count(gone.asked, "replies", EVERY)
                 for why, label in ABSENCES.items():
-                    row[count(why, label)] = Count(
-                        gone.counts.get(why, 0), "replies", {"status": why}
-                    )
+                    row[count(why, label)] = Count(gone.counts[why], "replies", {"status": why})
                 rest = estimate(replies.asked(condition), "accuracy")
                 least, most = gone.accuracy if has_key else (None, None)
                 row[share("mean_accuracy", "Mean accuracy of the rest")] = rest

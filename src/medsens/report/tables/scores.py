@@ -37,14 +37,11 @@ def table4(results: Results, names: Names) -> Table:
         rows.append({CONDITION: names.condition(condition), METRIC: names.metric(metric)})
         besides.append({})
         for model in models:
-            title = names.model(model).label
-            found = results.metrics[model, condition].get(metric)
+            title, found = names.model(model).label, results.metrics[model, condition].get(metric)
             same = results.same_questions[model, condition].get(metric)
             value = percent(found.value, 2) if found else ""
             after = f" ({percent(same.value, 2)})" if same and condition != "standard" else ""
-            rows[-1][Column(title, title, "percent")] = (
-                Name(value, value + after) if found else None
-            )
+            rows[-1][Column(title, title, "percent")] = found and Name(value, value + after)
             besides[-1][share(f"{title}, standard on the same questions")] = same
     asked = {
         c: [results.replies[m].asked(c)["question"].nunique() for m in models] for c in conditions

@@ -28,7 +28,7 @@ def rates(found: Mapping[str, Estimate | None], metrics: Iterable[str]) -> Row:
 
 def changed(replies: pd.DataFrame, change: str, **filters: str) -> Count | None:
     """The replies that the explorer finds under this change; None where it cannot occur."""
-    marks = replies[CHANGES[change].column].dropna()
+    marks = replies[CHANGES[change][0]].dropna()
     return Count(int(marks.sum()), "replies", {"change": change, **filters}) if len(marks) else None
 
 
@@ -74,7 +74,7 @@ def _by_condition(
             where = {"worst": "only"} if names.keeps_worst(condition) else {}
             row = names.about(model, condition) | {N: found["rr"]} | rates(found, metrics)
             for key in counts:
-                row[count(key, f"Replies: {CHANGES[key].label}")] = changed(replies, key, **where)
+                row[count(key, f"Replies: {CHANGES[key][1]}")] = changed(replies, key, **where)
             yield row | {FLAGS: results.flag_labels(model, condition)}
 
 
