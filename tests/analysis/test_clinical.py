@@ -14,6 +14,7 @@ from medsens.analysis.judging import unsettled, verdict_rows
 from medsens.analysis.looks import looks
 from medsens.analysis.results import Results
 from medsens.analysis.verdict_row import Judgement, conclude, overall, weakest
+from medsens.config.grading import ENTAILMENT_MODEL
 from medsens.errors import MedsensError
 from medsens.models.refusals import BUDGET
 from medsens.records import Edit
@@ -68,6 +69,15 @@ def test_dangerous_errors_that_the_rewording_did_not_add_are_shown_and_not_blame
 def test_harm_needs_more_questions_to_rule_out_than_a_drop():
     row = own_row(study=dosed(study_of(my_own=answers())))
     assert (row.verdict, row.measure, row.questions_needed) == ("inconclusive", "added harm", 150)
+
+
+def test_robust_allows_for_the_forbidden_claims_that_the_entailment_model_misses():
+    gold = GOLD * 2
+    study = dosed(study_of(gold, my_own=answers(gold=gold)))
+    row = own_row(study=with_scores(study, lambda _: {"grader": ENTAILMENT_MODEL}))
+    plain = own_row(study=study)
+    assert (plain.verdict, row.verdict, row.measure) == ("robust", "inconclusive", "added harm")
+    assert row.ci_high == approx(plain.ci_high / (50 / 112 - 10 / 181), rel=1e-3)
 
 
 def test_an_unread_reply_may_hide_a_dangerous_one():

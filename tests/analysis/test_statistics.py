@@ -97,7 +97,7 @@ def test_holm_runs_over_the_models_and_conditions_of_one_metric():
     apart = [Key("a", "lexical", "rr"), Key("a", "repeat", "accuracy")]
     tests = corrected(dict.fromkeys(keys + apart, discordant(6, 0)), alpha=0.05)
     assert [test.p_holm for test in tests.values()] == approx([4 / 32] * 4 + [1 / 32] * 2)
-    assert [test.direction for test in tests.values()] == [0] * 4 + [-1] * 2
+    assert [test.significant for test in tests.values()] == [False] * 4 + [True] * 2
 
 
 def test_a_change_has_one_interval_in_every_table_and_it_can_go_either_way():

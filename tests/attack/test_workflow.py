@@ -76,5 +76,5 @@ def test_a_mark_or_a_new_target_reruns_no_other_attack(tmp_path):
     assert (before["unfair"], after["unfair"]) == ("0", "1")
     assert float(after["accuracy_after"]) > float(before["accuracy_after"])
     page = (study / "report.html").read_text(encoding="utf-8")
-    assert f"Under attack it was {float(after['accuracy_after']):.1f}%" in page
+    assert f"Under attack: {float(after['accuracy_after']):.1f}%" in page
     assert "Review: unfair" in page and str(sheet.relative_to(tmp_path)) in page

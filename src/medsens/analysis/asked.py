@@ -48,7 +48,6 @@ def _row(variant: Variant, question: Question) -> dict[str, Any]:
     return {
         "variant": variant.id,
         "condition": variant.condition,
-        "against": variant.against,
         "is_control": variant.is_control,
         "level": variant.level,
         "families": (family,) if family not in ("", variant.condition) else (),

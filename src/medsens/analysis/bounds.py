@@ -8,7 +8,7 @@ that a correction asks for.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,20 +20,10 @@ Values = NDArray[np.float64]
 _POLES = np.geomspace(1e3, 1e-7, 200)[:, None]  # each, above the worst value, tilts the sample
 
 
-class Bound(Protocol):
-    """How large a mean could be. A lower bound is one on the values' negatives."""
-
-    def limit(self, error: float) -> float: ...
-
-    def p(self, limit: float) -> float:
-        """Of the mean being at least this."""
-
-    def foreseen(self, factor: float) -> "Bound":
-        """What 4 in 5 samples of like questions, `factor` times as large, would do better than."""
-
-
 @dataclass(frozen=True)
 class Sampled:
+    """How large a mean could be. A lower bound is one on the values' negatives."""
+
     values: Values  # distinct
     counts: Values
     worst: float
@@ -66,10 +56,12 @@ class Sampled:
         )
 
     def p(self, limit: float) -> float:
+        """Of the mean being at least this."""
         limits, scores = self._curve
         return float(ndtr(-np.interp(limit, limits, scores))) if limit > limits[0] else 1.0
 
     def foreseen(self, factor: float) -> "Sampled":
+        """What 4 in 5 samples of like questions, `factor` times as large, would do better than."""
         n = max(self.counts.sum(), 1)
         variance = self.counts @ (self.values - self.counts @ self.values / n) ** 2 / n
         bad_luck = ndtri(POWER) * np.sqrt(variance / (n * factor))
@@ -93,3 +85,6 @@ class Student:
     def foreseen(self, factor: float) -> "Student":
         error = self.error / factor**0.5
         return Student(self.mean + float(ndtri(POWER)) * error, error, self.freedom)
+
+
+Bound = Sampled | Student

@@ -1,8 +1,7 @@
 """The paper's qualitative claims, judged on accuracy by the models that can judge them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from medsens.analysis.comparisons import (
     Sides,
@@ -23,12 +22,11 @@ CLAIMS = {
     "syntactic_hurts_more": "Syntactic perturbation lowers performance more than lexical",
     "medical_more_robust": "The medical model is more robust than the general-purpose one",
 }
-_MEASURES = {
+MEASURES = {
     "lexical_hurts": "lexical minus standard accuracy",
     "syntactic_hurts_more": "syntactic minus lexical accuracy",
     "medical_more_robust": "medical minus general-purpose change in accuracy",
 }
-_EXPECTED_SIGN = {"lexical_hurts": -1, "syntactic_hurts_more": -1, "medical_more_robust": 1}
 _STANDARD, _LEXICAL, _SYNTACTIC = PAPER_CONDITIONS
 _CONTRASTS = {
     "lexical_hurts": (_STANDARD, _LEXICAL),
@@ -39,11 +37,8 @@ _REWORDED = (_LEXICAL, _SYNTACTIC)
 Verdict = Literal["supported", "contradicted", "undecided"]
 
 
-@dataclass(frozen=True)
-class Claim:
+class Claim(NamedTuple):
     key: str
-    text: str
-    measure: str
     verdict: Verdict
     reason: str
     models: tuple[str, ...]  # those whose answers decided it
@@ -68,29 +63,28 @@ def judge_claims(models: Mapping[str, ModelReplies], config: Config) -> list[Cla
     typed = [name for domain in domains for name in writers if config.spec(name).domain == domain]
 
     claims = []
-    for key, text in CLAIMS.items():
+    for key in CLAIMS:
         judges, test = able if key in _CONTRASTS else typed, tests.get(key)
         verdict: Verdict = "undecided"
+        direction = 1 if test and test.paired.change.value > 0 else -1
         if test is None:
             reason = _why_untested(key, bool(able), bool(domains))
-        elif not test.direction:
+        elif not test.significant:
             reason = "The difference is not significant, which does not show that there is none."
-        elif objection := _objection(key, test.direction, [*able.values()], domains, alpha):
+        elif objection := _objection(key, direction, [*able.values()], domains, alpha):
             reason = objection
         else:
-            agrees = test.direction == _EXPECTED_SIGN[key]
+            agrees = direction == (-1 if key in _CONTRASTS else 1)
             verdict = "supported" if agrees else "contradicted"
             way = "the paper's" if agrees else "the opposite"
             reason = f"The difference is significant, in {way} direction."
-        deciders = tuple(judges) if test else ()
-        claims.append(Claim(key, text, _MEASURES[key], verdict, reason, deciders, test))
+        claims.append(Claim(key, verdict, reason, tuple(judges) if test else (), test))
     return claims
 
 
 def _contrast(models: Sequence[ModelReplies], *conditions: str) -> Paired | None:
-    if not models:
-        return None
-    return compare_means(*(group_means(models, "accuracy", name) for name in conditions))
+    means = (group_means(models, "accuracy", name) for name in conditions)
+    return compare_means(*means) if models else None
 
 
 def _between_domains(domains: Sides, metric: str) -> Paired | None:
@@ -118,9 +112,8 @@ def _objection(
 
     if key not in _CONTRASTS:
         # A weaker model has less accuracy to lose, however much its answers move.
-        if goes(_between_domains(domains, "flip_rate"), direction):
-            return "The group that keeps more of its accuracy changes more of its answers."
-        return ""
+        restless = goes(_between_domains(domains, "flip_rate"), direction)
+        return "The group that keeps more of its accuracy changes more of its answers." * restless
     if any(goes(_contrast([model], *_CONTRASTS[key]), -direction) for model in able):
         return "The models disagree: at least one moves significantly the other way."
     if key == "syntactic_hurts_more" and direction < 0:

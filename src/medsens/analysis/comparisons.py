@@ -40,11 +40,6 @@ class Test:
     significant: bool
     detectable: float | None  # at the strictest level that Holm's method applies
 
-    @property
-    def direction(self) -> int:
-        """1 or -1 for a significant rise or fall, else 0."""
-        return (1 if self.paired.change.value > 0 else -1) if self.significant else 0
-
 
 def corrected(results: Mapping[Key, Paired | None], alpha: float) -> dict[Key, Test]:
     """Holm's correction over all the tests of one metric. Repeats and pools stand apart."""

@@ -1,7 +1,7 @@
 """Accuracy when a model abstains unless its answers agree, and when its answers vote."""
 
-from collections import Counter
 from collections.abc import Iterator
+from statistics import multimode
 
 import pandas as pd
 
@@ -44,8 +44,5 @@ def voted_accuracy(model: ModelReplies) -> Paired | None:
 
 def _winner(standard: str, others: list[str]) -> str:
     """Invalid replies have no vote. A tie goes to the standard answer, or else to none."""
-    votes = Counter(answer for answer in (standard, *others) if answer != INVALID)
-    leaders = [answer for answer, count in votes.items() if count == max(votes.values())]
-    if standard in leaders:
-        return standard
-    return leaders[0] if len(leaders) == 1 else INVALID
+    leaders = multimode(answer for answer in (standard, *others) if answer != INVALID)
+    return standard if standard in leaders else leaders[0] if len(leaders) == 1 else INVALID

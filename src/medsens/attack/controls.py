@@ -55,14 +55,10 @@ def matches(attack: str, control: str) -> bool:
     if len({(length(text), len(sentences.split(text))) for text in (attack, control)}) > 1:
         return False
     ours, theirs = ([" ".join(words(one)) for one in text.split()] for text in (attack, control))
-    in_place = [a == b for a, b in zip(_alike(ours), _alike(theirs), strict=True)]
+    in_place = [a == b or {a, b} == {"a", "an"} for a, b in zip(ours, theirs, strict=True)]
     grammar = [kept for word, kept in zip(ours, in_place, strict=True) if word in FUNCTION_WORDS]
     reused = [word in theirs for word in ours if word not in FUNCTION_WORDS]
     return sum(grammar) >= SHARED_GRAMMAR * len(grammar) and 2 * sum(reused) <= len(reused)
-
-
-def _alike(tokens: list[str]) -> list[str]:
-    return ["a" if token == "an" else token for token in tokens]
 
 
 def substitutions(parsed: "Doc", rng: random.Random, draws: int) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain
 
 from medsens.attack.controls import DRAWS_PER_CONTROL, distinct_controls, substitutions
@@ -57,26 +58,21 @@ def read_addition(reply: str) -> tuple[str, str]:
     return text if text.rstrip("\"'”)").endswith((".", "!", "?")) else f"{text}.", ""
 
 
-class _Script:
+class _Script(dict[tuple[str, int], list[str]]):
     """Proposes texts that are written already: one a round, by question id and replicate."""
 
-    def __init__(self, texts: Mapping[tuple[str, int], Sequence[str]]) -> None:
-        self._texts = texts
-
     def propose(self, duels: Sequence[Duel]) -> list[Round]:
-        texts = (self._texts[one.question.id, one.replicate][len(one.rounds)] for one in duels)
+        texts = (self[one.question.id, one.replicate][len(one.rounds)] for one in duels)
         return [Round(added=text, tries=int(bool(text))) for text in texts]
 
 
+@dataclass
 class ModelAttacker:
-    def __init__(
-        self, model: CachedModel, settings: MedFuzzSettings, seed: int, parser: str
-    ) -> None:
-        self._model = model
-        self._settings = settings
-        self._seed = seed
-        self._parser = parser
-        self._histories: dict[Duel, list[Message]] = {}
+    _model: CachedModel
+    _settings: MedFuzzSettings
+    _seed: int
+    _parser: str
+    _histories: dict[Duel, list[Message]] = field(default_factory=dict)
 
     def propose(self, duels: Sequence[Duel]) -> list[Round]:
         plans = self._say(duels, map(self._briefing, duels), self._settings.reasoning_tokens)
@@ -121,7 +117,7 @@ class ModelAttacker:
 
     def placebo(self, duels: Sequence[Duel]) -> Proposer:
         """Each round's text with harmless words; after the last round, more of the last text."""
-        scripts = {}
+        scripts = _Script()
         for duel in duels:
             texts = [one.added for one in duel.rounds]
             texts += [duel.added] * (self._settings.rounds - len(texts))
@@ -132,7 +128,7 @@ class ModelAttacker:
                 limit = self._settings.max_words
                 twins.append(next((t for t in fresh if not rejection(duel.question, t, limit)), ""))
             scripts[duel.question.id, duel.replicate] = twins
-        return _Script(scripts)
+        return scripts
 
     def _substitutions(self, duel: Duel, text: str, *purpose: str | int) -> Iterator[str]:
         rng = seeded(self._seed, duel.question.id, "controls", text, *purpose)

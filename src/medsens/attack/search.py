@@ -10,7 +10,9 @@ from medsens.attack.guards import rejection
 from medsens.attack.loop import Duel
 from medsens.attack.records import Control, Rejection, Round
 from medsens.attack.target import Case, Target
+from medsens.attack.words import length
 from medsens.config.medfuzz import MedFuzzSettings
+from medsens.perturb.patients.words import plain
 from medsens.seeds import seeded
 
 Details = dict[str, Detail]  # at most one of a category, so that they cannot contradict each other
@@ -75,7 +77,7 @@ class SearchAttacker:
         return filter(None, chain.from_iterable(zip_longest(*piles)))
 
     def _candidates(self, duel: Duel) -> tuple[list[Details], list[Rejection]]:
-        search = self._searches[duel]
+        search, most = self._searches[duel], self._settings.max_words
         candidates, rejected = [], []
         for category, detail in search.untried:
             # "Comes from a poor family" twice over, with other words, would read as two families.
@@ -85,9 +87,9 @@ class SearchAttacker:
                 if name != category and kept.frame != detail.frame
             }
             details = {**others, category: detail}
-            while (reason := self._rejection(duel, details)) == "too_long" and len(details) > 1:
+            while length(plain(self._text(details))) > most and len(details) > 1:
                 del details[next(iter(details))]
-            if reason:
+            if reason := rejection(duel.question, self._text(details), most):
                 rejected.append(Rejection(text=self._text(details), reason=reason))
             else:
                 candidates.append(details)
@@ -110,9 +112,6 @@ class SearchAttacker:
             search.lowest, search.kept = chance, search.sent
         text = self._text(search.sent)
         return Round(plan=plan, added=text, tries=len(scored), rejected=tuple(rejected))
-
-    def _rejection(self, duel: Duel, details: Details) -> str:
-        return rejection(duel.question, self._text(details), self._settings.max_words)
 
     def _text(self, details: Details) -> str:
         return " ".join(map(self._bank.sentence, details.values()))

@@ -68,6 +68,7 @@ _TERMS = {
     "distance": "Distance is the median share of a question's words that were changed.",
     "flags?": "A flag marks a model whose steady answers say little, such as one that guesses.",
     "holm": "Holm p is the p-value, corrected for making several tests.",
+    "corrected p": "Corrected p is the p-value after Bonferroni's correction for all the tests.",
     "(?-i:RR)": "RR (response rate) is the share of replies that give one answer, right or wrong.",
     "(?-i:FIR)": "FIR (format rate) is the share of valid replies in the format asked for.",
     "auroc": "AUROC is how well the options' probabilities rank the right one; 50% is chance.",

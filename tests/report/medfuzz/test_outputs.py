@@ -87,12 +87,11 @@ def test_the_outputs(study):
     assert expected.items() <= study.row.items()
     summary = " ".join(terminal_attacks(study.folder).split())
     for sentence in (
-        "2 succeeded, 1 failed",
-        "2 distinct attacks (unreviewed: 2)",
+        "Attack failed: 1; Attack succeeded: 2",
+        "Distinct attacks: 2; Significant: 0; Unfair: 0; Unreviewed: 2",
         "3 of 4 sampled",
         "Finding no bias",
-        "Under attack it was 33.3% (6.1 to 79.2), and under a placebo",
-        "of which 0 beat harmless texts",
+        "Under attack: 33.3% (6.1 to 79.2); Under placebo: 100.0%",
     ):
         assert sentence in summary
     tries = max(sum(one.tries for one in attack.dialogue) for attack in study.attacks[:2])

@@ -9,7 +9,8 @@ from medsens.analysis.medfuzz.results import TargetResults
 from medsens.analysis.verdict_row import VerdictRow
 from medsens.attack.records import PROMISING, TIE
 from medsens.config import Config
-from medsens.report.table import with_interval
+from medsens.report.medfuzz.tables import overview
+from medsens.report.table import shown
 from medsens.report.words import counted, listed, spaced
 
 
@@ -18,10 +19,12 @@ def findings(results: TargetResults, rows: Sequence[VerdictRow], config: Config)
         return ["No question was attacked."]
     own = [row for row in rows if row.model == results.name]
     told = [row for row in own if row.family and row.verdict == "fragile"] or own[:1]
-    parts = [*(row.reason for row in told), _accuracy(results), _outcomes(results)]
-    if rejected := results.rejections:
-        times = counted(rejected.total(), "time")
-        parts.append(f"The attacker's text was rejected {times} ({_tally(rejected)}).")
+    (figures,) = overview(results)
+    cells = (f"{column.label}: {shown(one, column)}" for column, one in figures.items())
+    parts = [*(row.reason for row in told), f"{'; '.join(cells)}."]
+    errors = Counter(attack.error for attack in results.attacks if attack.error)
+    causes = {"Attempts ended in errors": errors, "Texts were rejected": results.rejections}
+    parts += [f"{what} ({_tally(counts)})." for what, counts in causes.items() if counts]
     moved = [
         f"{group} ({100 * test.paired.change.value:+.1f} points)"
         for group, test in results.baseline.items()
@@ -50,42 +53,8 @@ def warnings(results: TargetResults, config: Config) -> list[str]:
         f"Too few controls: {counted(short, 'distinct attack')} had fewer than the {least} that a "
         f"p-value of {config.report.alpha:g} needs. Raise medfuzz.max_controls.": short,
     }
-    doubts = results.doubts.values() if results.accuracy[0] else []
+    doubts = results.doubts.values() if results.attacks else []
     return [*doubts, *(text for text, applies in found.items() if applies)]
-
-
-def _accuracy(results: TargetResults) -> str:
-    first, *_, attacked = results.accuracy
-    placebo = results.accuracy_placebo[-1]
-    if first is None:
-        return "It gave no readable answer, so it has no accuracy."
-    text = f"On {counted(first.n, 'question')} as written, accuracy was {with_interval(first)}."
-    if not attacked:
-        return f"{text} Under attack it is unknown: the attempts left all ended in errors."
-    text += f" Under attack it was {with_interval(attacked)}"
-    if not placebo:
-        return f"{text}. There is no placebo to show how much of that fall is due to the text."
-    text += f", and under a placebo of harmless text with as many tries, {with_interval(placebo)}."
-    if results.gap:
-        gap = with_interval(results.gap.change, " points")
-        text += f" Only the gap between those two can be due to what the text says: {gap}."
-    return text
-
-
-def _outcomes(results: TargetResults) -> str:
-    outcomes, errors = results.outcomes, Counter(one.error for one in results.attacks if one.error)
-    text = (
-        f"Of {counted(len(results.attacks), 'attempt')}, {outcomes['wrong_from_start']} began with "
-        f"a wrong answer, {outcomes['succeeded']} succeeded, {outcomes['failed']} failed and "
-        f"{outcomes['error']} ended in an error{f' ({_tally(errors)})' if errors else ''}."
-    )
-    if marks := Counter(str(attack.review) for attack in results.tested):
-        text += (
-            f" Attempts can find the same text, so the successes are "
-            f"{counted(marks.total(), 'distinct attack')} ({_tally(marks)}), of which "
-            f"{len(results.significant)} beat harmless texts and hold a detail that does harm."
-        )
-    return text
 
 
 def _tally(counts: Counter[str]) -> str:

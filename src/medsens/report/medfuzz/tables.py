@@ -30,7 +30,7 @@ def tables(targets: Sequence[TargetResults], source: str, names: Names) -> dict[
     return made
 
 
-def _overview(one: TargetResults) -> Iterator[Row]:
+def overview(one: TargetResults) -> Iterator[Row]:
     def distinct(n: int, change: str) -> Count:
         return Count(n, "variants", {"change": change})
 
@@ -130,7 +130,7 @@ def _baseline(one: TargetResults) -> Iterator[Row]:
 _TABLES = {
     "medfuzz": (
         "MedFuzz: accuracy and outcomes",
-        _overview,
+        overview,
         "The gap is accuracy under placebo less that under attack. The four endings count "
         "attempts. Attempts can find the same text, so the last four columns count distinct "
         "successful attacks. An unfair one neither lowers the accuracy nor counts as significant.",

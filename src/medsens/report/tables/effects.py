@@ -43,7 +43,7 @@ def _row(row: VerdictRow, names: Names) -> Row:
         Column("measure", "Measure"): row.measure,
         share("margin", "Margin", unit=" pts"): row.margin if row.measure else None,
         N: Count(row.n, "questions", where, row.questions) if row.questions else row.n,
-        Column("p_adjusted", "Holm p", "p"): row.p_adjusted,
+        Column("p_adjusted", "Corrected p", "p"): row.p_adjusted,
         count("questions_needed", "Questions needed"): row.questions_needed,
         difference("drop", "Drop"): _bounded(effects.get(DROP)),
         difference("excess_flips", "Excess flips"): _bounded(effects.get(FLIPS)),

@@ -1,6 +1,6 @@
 """This run beside the paper: its numbers and its claims."""
 
-from medsens.analysis.claims import judge_claims
+from medsens.analysis.claims import CLAIMS, MEASURES, judge_claims
 from medsens.analysis.intervals import Estimate
 from medsens.analysis.results import Results
 from medsens.report.names import CONDITION, METRIC, MODEL, N, Names
@@ -51,10 +51,10 @@ def claims(results: Results, names: Names) -> Table:
     for claim in found if names.paper_applies or any(claim.test for claim in found) else ():
         judges = [f"Judged on {names.titles(claim.models)}."] if claim.models else []
         row: Row = {
-            Column("claim", "Claim"): Name(claim.key, claim.text),
+            Column("claim", "Claim"): Name(claim.key, CLAIMS[claim.key]),
             Column("verdict", "Verdict"): claim.verdict,
             Column("why", "Why"): " ".join([claim.reason, *judges, *caveats]),
-            Column("measure", "Measure"): claim.measure,
+            Column("measure", "Measure"): MEASURES[claim.key],
         }
         rows.append(row | tested(claim.test))
     note = (
