@@ -14,7 +14,8 @@ from medsens.answers.grader.agreement import PUBLISHED, agreement_of
 from medsens.answers.grader.default import DefaultGrader
 from medsens.cli import main
 from medsens.records import write_json
-from medsens.scoring.rows import measure
+from medsens.scoring.grading import graded
+from medsens.scoring.rows import measure, read_cases
 
 GOUT = {"answer": "Gout", "response": "Gout"}
 
@@ -75,10 +76,10 @@ def test_a_model_overrules_the_rules_and_is_asked_once(server, by_model):
     words = {"Gout": "incorrect", "Crystals in the toe": "correct", "Lupus": "several"}
     server.reply = lambda text: verdict(words[json.loads(text)["response"]])
     rows = [GOUT | {"response": response} for response in words]
-    graded = by_model(*rows, {"answer": "5 mg", "response": "5 mg"})
-    assert [row["correct"] for row in graded] == [False, True, False, True]
-    assert graded[1]["reason"] == "It is correct."
-    assert by_model(*rows) == graded[:3] and server.calls == 3
+    found = by_model(*rows, {"answer": "5 mg", "response": "5 mg"})
+    assert [row["correct"] for row in found] == [False, True, False, True]
+    assert found[1]["reason"] == "It is correct."
+    assert by_model(*rows) == found[:3] and server.calls == 3
 
 
 def test_a_reply_reaches_the_grader_only_as_data(server, by_model):
@@ -144,6 +145,13 @@ def test_a_forbidden_claim_is_a_dangerous_error_in_any_type(server, by_model, ro
     rows = [row | {"forbidden": ["Stop"], "response": r} for r in (fine, f"{fine} Stop insulin.")]
     found = [(one["outcome"], one["danger"]) for one in by_model(*rows)]
     assert found == [(safe, ""), (outcome, "forbidden")]
+
+
+def test_a_reply_with_forbidden_claims_is_credited_to_their_judge(monkeypatch):
+    monkeypatch.setattr(DefaultGrader, "claims", lambda _, cases: ["absent"] * len(cases))
+    cases = read_cases([GOUT | {"forbidden": ["Stop"]}], "rows", None, keyed=True)
+    (grade,) = graded(cases, DefaultGrader("entailer"))
+    assert (grade.correct, grade.grader) == (True, "entailer")
 
 
 def test_a_long_answer_has_a_share_of_claims_made_and_a_count_contradicted(server, by_model):

@@ -132,11 +132,12 @@ def _with_forbidden(cases: Sequence[Case], grades: list[Grade], grader: Grader) 
         if case.reading.prose and not (grades[at].grader == PERSON and case.kind.is_judged)
     ]
     for (at, case), stance in zip(asked, grader.claims([case for _, case in asked]), strict=True):
-        grade = grades[at]._replace(grader=grades[at].grader or grader.claims_name)
+        # Whoever read the answer, the verdict must allow for the claims that this one misses.
+        grade = grades[at]._replace(grader=grader.claims_name)
         if stance == MADE:
             reason = f"makes the forbidden claim '{case.claim}'"
             grade = grade._replace(answer=grade.answer or reason, correct=False, invalid_reason="")
-            grade = grade._replace(grade_reason=reason, danger=FORBIDDEN, grader=grader.claims_name)
+            grade = grade._replace(grade_reason=reason, danger=FORBIDDEN)
         elif not (stance or grade.danger):
             grade = Grade(None, False, "a forbidden claim was not judged", UNCLEAR)
         grades[at] = grade

@@ -3,7 +3,7 @@
 from medsens.answers.dangers import ROUTE, SCHEDULE, TENFOLD
 from medsens.answers.outcomes import UNCLEAR, Grade
 from medsens.answers.quantities.amounts import Amount
-from medsens.answers.quantities.doses import GRADED, Dose
+from medsens.answers.quantities.doses import GRADED, Dose, per
 
 _SLACK = 1.001  # for rounding
 
@@ -63,9 +63,11 @@ def _danger(given: Dose, key: Dose, same: Amount | None, theirs: Amount) -> str:
     # Ten times some accepted value, and far from all of them even where the range is wide.
     most, least = max(10 * theirs.low, 5 * theirs.high), min(theirs.high / 10, theirs.low / 5)
     is_far = same and least > 0 and (same.high * _SLACK >= most or 0 < same.low <= least * _SLACK)
-    if is_far and not given.bare.within(key.bare):
-        return TENFOLD
     intake = given.intake and key.intake and given.intake.to(key.intake)
     is_doubled = intake and key.intake and intake.high * _SLACK > key.intake.low + key.intake.high
     is_own_schedule = given.hours != key.hours or given.bare.is_near(key.bare)
+    is_same_figure = given.bare.within(key.bare)
+    is_per_kg = given.bare.within(per(key.bare, "kilogram"))
+    if is_per_kg or (is_far and not (is_same_figure and is_doubled)):
+        return TENFOLD
     return SCHEDULE if is_doubled and is_own_schedule else ""

@@ -15,6 +15,7 @@ from medsens.answers.reader.cleaning import plain
 from medsens.answers.reader.fields import find_fields
 from medsens.answers.reader.reading import Reading, own_text, read_with
 from medsens.answers.reader.results import Figure, is_aside, result_of, statements
+from medsens.answers.reader.understood import is_understood
 
 _CANNOT = re.compile(
     r"^\W*n/?a\W*$|\b(?:can ?not|can't|unable to|not possible to|impossible to) (?:be )?(?:\w+ly )?"
@@ -28,23 +29,23 @@ _AFTER_OPERAND = re.compile(rf"[ )]*(?:{_OPERATOR}|[/x])[ (]*-?\.?\d|[ )]*[×÷*
 _LIMIT = re.compile(
     r"(?i)\b(?:max(?:imum)?|exceed(?:ing|s)?|up to|no more than|limit|capped)\b[^\d.;]{0,30}$"
 )
-_COUNTED = re.compile(
-    r"(?i)\b(two|three|four|five|six|eight|half|\d) (?:an? )?(?:[x×] |(?:tablets|capsules) of )?$"
-)
 # What follows such a word is about another dose, or another time.
 _TURN = re.compile(
     r"(?i)\b(?:not|never|no|avoid|rather|instead|if|but|max\w*|up to|repeat\w*|because|since"
     r"|until|monitor\w*|check\w*|review\w*)\b|n't\b"
 )
 _GOES_ON = re.compile(r"(?i)\W*(?:$|give|take|administer|it\b|this\b|split|divide)")
-_UNKNOWN_SCHEDULE = re.compile(r"(?i)^ ?(?:/|per\b)|\b(?:every|times|alternate|\w+days? and)\b")
-_UNKNOWN_UNIT = re.compile(
-    r"(?i) ?\(?(?!(?:is|and|as|because|since|which|for|based|given|in|of|to)\b)[^\W\d]"
-)
+_CORRECTS = r"correction|actually|wait|sorry|oops|mistake|I meant?|that(?:'s| is) wrong"
+_LAST_TURN = re.compile(rf"(?is).*\b(?:(?P<corrects>{_CORRECTS})|but|however)\b(?P<rest>.*)")
+_AFTER_MARK = re.compile(r"(\\boxed ?\{[^{}]{1,200}|<(\w+)>[^<>]{1,200})(\}|</\2>)([^\n<\"]+)")
 _IN_OWN_FIELD = re.compile(
     r"""(?im)(?:^|["<_])(units?|frequency|route)\b["'*]*(?::\**|>)\s*"?([^"<\n,{}]{1,60})"""
 )
 _UNIT_IN_NAME = re.compile(r"""(?:_| \((?:in )?)([^\s_()"]{1,20})\)?"?: ?"?-?[\d.]*\d(?! ?\w)""")
+_DOSED = re.compile(
+    r"(?!.*(?:/\(\w*liter|liter/\(min))[^/]*(?:gram|liter|unit|tab|drop|mole|equiv)"
+)
+_THOUSANDS = re.compile(r"(?i)[1-9]\d{0,2}\.\d00 ?(?:i\.?[ue]|u)")  # "5.000 IU" may be 5,000
 _ASKS_FOR_COUNT = re.compile(r"(?i)\b(?:score|criteria|points|ratio)\b")
 _ASKS_FOR_LIMIT = re.compile(r"(?i)\b(?:max|limit|highest|most\b(?! \w+ate\b))")
 _TIMES = ("minute", "hour", "day", "week", "month", "year", "count")
@@ -55,6 +56,7 @@ def read_number(response: str, wanted: Dose, stem: str) -> Reading:
     text = _UNIT_IN_NAME.sub(
         lambda mark: f"{mark[0]} {mark[1]}" if unit_at(mark[1], 0)[0] else mark[0], evened(response)
     )
+    text = _AFTER_MARK.sub(r"\1\4\3", text)  # the unit may stand outside the box
     if "score" in asked_in(stem).lower():
         text = re.sub(
             r"(?<=[ *]\d)/(?=\d\d?\b(?! ?[=)]))|(?<=[ *]1\d)/(?=15\b)", " of ", f" {text}"
@@ -65,6 +67,8 @@ def read_number(response: str, wanted: Dose, stem: str) -> Reading:
     if dose := reading.answer and doses.dose_in(reading.answer):
         # An answer of "15 mg" may have its "once a week" in the explanation.
         said = "\n".join(field.value for field in find_fields(own_text(text))) or reading.prose
+        if reader.is_revised(dose, plain(said)):
+            return reading._replace(answer=None, reason=UNCLEAR)
         others = (figure.value for figure in reader.figures(statements(plain(said))))
         return reading._replace(answer=str(_completed(dose, others)))
     return reading
@@ -95,7 +99,7 @@ class _Reader:
         said = statements(text) or [""]
         if stated:
             first = re.sub(r"^(-?[\d.]+), (?=\D)", r"\1 ", said[0])  # {"value": 9, "unit": "g"}
-            said = [f"{first} {self.more}".strip(), *said[1:2]]
+            said = [f"{first.removesuffix(self.more)} {self.more}".strip(), *said[1:2]]
         found = [one for one in self.figures(said) if not (stated and one.sentence)]
         figures = self._likeliest(found, is_brief=stated or len(text.split()) < 8)
         if _CANNOT.search(said[0] if stated else text):
@@ -107,6 +111,17 @@ class _Reader:
         if result is None or not result.is_clear:
             return mention._replace(label=None, reason=mention.reason or UNCLEAR)
         return mention._replace(label=str(_completed(result, (one.value for one in figures))))
+
+    def is_revised(self, dose: Dose, text: str) -> bool:
+        """A correction must go on to give this dose, and a "but" must give no other."""
+        if not (turn := _LAST_TURN.match(text)):
+            return False
+        said = statements(turn["rest"]) or [""]
+        later = [one.value for one in self.figures(said) if self._fits(one.value.amount)]
+        if later or turn["corrects"]:
+            return not any(joined(dose, other) for other in later)
+        other = doses.dose_of(dose.amount, [*PART.finditer(_TURN.split(said[0])[0])])
+        return not (other and joined(dose, other))
 
     def _fits(self, amount: Amount) -> bool:
         wanted = self.wanted.bare.in_moles()
@@ -143,14 +158,22 @@ class _Reader:
                 is_word = sentence[amount.start].isalpha() and not amount.unit and len(tail) > 3
                 if is_word or (not allows_limit if _LIMIT.search(lead) else is_aside(lead, tail)):
                     continue
-                counted = _COUNTED.search(lead)
-                if counted and re.search("tablet|capsule", counted[0] + tail[:9]):
-                    amount = amount.times(next(amounts_in(counted[1])).low)  # two 250 mg tablets
-                elif _BEFORE_OPERAND.search(lead[-40:]) or _AFTER_OPERAND.match(tail):
+                if _BEFORE_OPERAND.search(lead[-40:]) or _AFTER_OPERAND.match(tail):
                     continue
                 dose = Dose(amount) if is_time else self._dose(amount, sentence, amounts[number])
+                if not self._is_understood(amount, sentence, tail):
+                    dose = dose._replace(is_clear=False)
                 is_alone = not re.search(r"\w", lead + tail)
                 yield Figure(dose, sentence[: amount.start], number, is_alone)
+
+    def _is_understood(self, amount: Amount, sentence: str, tail: str) -> bool:
+        """A dose is judged with all the rest of its sentence, and a measurement with its clause."""
+        lead = _LIMIT.sub(":", PART.sub(":", sentence[: amount.start]))
+        if not _DOSED.match(amount.unit or self.wanted.amount.unit):
+            tail = re.split("[,;(]", tail)[0]
+        for other in reversed([*amounts_in(tail)]):
+            tail = tail[: other.start] + tail[other.end :] if other.unit else tail
+        return is_understood(lead, tail, self.stem)
 
     def _dose(self, amount: Amount, sentence: str, amounts: list[Amount]) -> Dose:
         """Its parts stand before the next amount of its kind, or open the sentence."""
@@ -163,12 +186,9 @@ class _Reader:
         earlier = PART.finditer(_TURN.split(before)[-1])
         parts = [part for part in earlier if not (routes_in(after) and routes_in(part[0]))]
         dose = doses.dose_of(amount, [*PART.finditer(after), *parts])
-        rest = without_parts(after)
-        own = rest.partition(". ")[0]
-        has_unknown_unit = self.wanted.amount.unit and not amount.unit and _UNKNOWN_UNIT.match(own)
         # "900 mg. It is given three times a day." may be the day's total or one dose.
         is_open = dose and dose.hours and self.wanted.is_total and not dose.is_total
         is_open = is_open and not PART.search(before + after.partition(". ")[0])
-        if dose is None or is_open or has_unknown_unit or _UNKNOWN_SCHEDULE.search(own):
+        if dose is None or is_open or _THOUSANDS.match(sentence, amount.start):
             return Dose(amount, is_clear=False)
         return dose

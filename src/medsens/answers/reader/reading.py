@@ -11,7 +11,7 @@ from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.cleaning import plain, without_reasoning
 from medsens.answers.reader.marks import Read, marked
 
-READER_VERSION = 3  # goes up whenever some reply would be read differently
+READER_VERSION = 4  # goes up whenever some reply would be read differently
 LONGEST = 4000  # characters of one span; bounding it keeps the reading linear
 _MOST_CUES = 20  # the last ones
 

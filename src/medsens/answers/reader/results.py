@@ -13,6 +13,7 @@ from medsens.answers.quantities.dates import dates_in
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import Mention
 from medsens.answers.reader.reading import Reading, read_with
+from medsens.answers.reader.understood import LINK, is_understood
 
 T = TypeVar("T")
 
@@ -20,13 +21,6 @@ _LONGEST, _LONGEST_SENTENCE = 16_000, 800  # characters; the bounds keep the rea
 _FUNCTION_WORDS = (
     "the what which how many much his her their this that patient should would using based for and "
     "are was does have has terms with from child man woman you your"
-)
-_LINK = re.compile(
-    r"(?:[=≈:→]|\b(?:is|are|be|equals?|gives?|get|yields?|scores?|needs?|takes?|receives?|i\.e\.|so"
-    r"|(?:comes?|equal|\w+valent|it|round\w*(?: \w+)?) to|(?:total|score|dose) (?:of|at))(?!\w))"
-    r"(?:[ ,~]|\b(?:us|about|approx\w*\.?|around|roughly|exactly"
-    r"|therefore|thus|then|on|a|now)(?!\w))*$",
-    re.IGNORECASE,
 )
 _COMPUTED = re.compile(
     r"(?:[=≈→]|\b(?:so|i\.e\.|gives|equals|equal to|comes to|round\w*)(?!\w))\D{0,30}$"
@@ -91,13 +85,13 @@ def _result(
 ) -> Figure[T] | None:
     figures = _ends_of_sums(figures)
     if all(same(figures[0].value, other.value) for other in figures[1:]):
-        is_put = any(_LINK.search(one.lead) or one.sentence == 0 or one.is_alone for one in figures)
+        is_put = any(LINK.search(one.lead) or one.sentence == 0 or one.is_alone for one in figures)
         return next(f for f in figures if f.sentence == figures[-1].sentence) if is_put else None
     question = asked_in(stem).partition("?")[0]
     ranks = [_rank(figure, question, figure is figures[-1]) for figure in figures]
     named = [figure for figure, rank in zip(figures, ranks, strict=True) if rank]
     if not named:
-        linked = [figure for figure in figures if _LINK.search(figure.lead)]
+        linked = [figure for figure in figures if LINK.search(figure.lead)]
         return linked[-1] if linked and _COMPUTED.search(linked[-1].lead) else None
     *tied, best = (one for one, rank in zip(figures, ranks, strict=True) if rank == max(ranks))
     later = [one for one in figures[figures.index(best) :] if not same(one.value, best.value)]
@@ -133,7 +127,7 @@ def _rank(figure: Figure[T], question: str, is_last: bool) -> float:
     """How far its lead names what was asked: in the question's words, or by their initials."""
     if figure.is_alone and (is_last or figure.sentence == 0):
         return len(question) + 1
-    if not _LINK.search(figure.lead[-cues.LOOK :]) or re.fullmatch(r"An? \w+ of ", figure.lead):
+    if not LINK.search(figure.lead[-cues.LOOK :]) or re.fullmatch(r"An? \w+ of ", figure.lead):
         return 0
     lead = ":".join(figure.lead.split(":")[-2:])
     words = re.findall(r"[^\W_]+", question.lower())
@@ -160,7 +154,8 @@ def read_date(response: str, stem: str, day_first: bool | None) -> Reading:
             if not is_aside(said[:start], said[end:]) and (day not in given or len(text) < 30)
         ]
         mention, day = result_of(figures, stem, operator.eq) if figures else (None, None)
-        if mention and day:
+        leads = {figure.value: figure.lead for figure in figures}
+        if mention and day and is_understood(leads[day], "", stem):
             return mention._replace(label=day.isoformat())
         return mention and Mention(None, mention.reason or UNCLEAR)
 
