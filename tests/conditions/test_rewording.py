@@ -17,7 +17,7 @@ from medsens.conditions.coverage import (
     short_stems,
     word_edit_distance,
 )
-from medsens.conditions.select import candidates, judge, level_plan, make_variants
+from medsens.conditions.select import candidates, judge, make_variants
 from medsens.conditions.tools import Tools
 from medsens.conditions.workers import for_each
 from medsens.config import Config
@@ -26,7 +26,7 @@ from medsens.config.study import INSTRUCTION
 from medsens.lexicon.language import is_english
 from medsens.perturb.base import derive, standard_variant
 from medsens.perturb.edits import LEXICAL_FAMILIES, Site
-from medsens.perturb.levels import LevelPlan, build_levels
+from medsens.perturb.levels import build_levels, in_order
 from medsens.records import Edit, Question, Verdict
 
 VIGNETTE = (
@@ -138,17 +138,19 @@ def test_word_edit_distance():
 
 def test_levels_take_synonyms_first_and_short_stems_are_counted(lexicon):
     sample = [question(VIGNETTE), question("Jaundice is seen in:", id="short")]
-    families = [site.family for _, site in level_plan(sample[0], tools_for(lexicon)).steps]
+    rng = random.Random(0)
+    sites = tools_for(lexicon).lexical.sites(VIGNETTE, rng, list(sample[0].options.values()))
+    families = [site.family for site in in_order(sites, rng)]
     assert families[:4] == ["medical_synonym"] * 4 and len(families) >= 10
     assert "medical_synonym" not in families[4:]
     assert short_stems(study(lexicon, sample, curves=True, conditions=())) == (1, 2)
 
 
 def levels_of(text, judge):
-    steps = [("question", Site(at, at + 1, "typo", "X")) for at, c in enumerate(text) if c == "x"]
+    steps = [Site(at, at + 1, "typo", "X") for at, c in enumerate(text) if c == "x"]
     random.Random(0).shuffle(steps)
     standard = standard_variant(question(text), INSTRUCTION)
-    return build_levels(standard, LevelPlan(question_id="q", steps=steps), judge)
+    return build_levels(standard, "question", steps, judge)
 
 
 def test_the_levels_read_a_text_ten_times_as_long_ten_times_as_much():
@@ -281,7 +283,8 @@ config = Config(models=["a/b"], perturb={"conditions": ["option_order"]}, curves
 options = {"A": "x", "B": "y"}
 sample = [Question(id=str(n), question="Why?", options=options, answer="A") for n in range(20)]
 tools = Tools(config, lambda: 1 / 0, sample)
-assert make_variants(tools, workers=2) == make_variants(tools)
+made = make_variants(tools, workers=2)
+assert len(made) == 60 and made == make_variants(tools)
 assert not {"torch", "spacy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -14,8 +14,8 @@ from medsens.conditions.tools import Tools
 from medsens.conditions.turns import joined, parted
 from medsens.conditions.workers import for_each
 from medsens.memory import collection_paused
-from medsens.perturb.base import standard_variant
-from medsens.perturb.levels import LevelPlan, build_levels, plan_levels
+from medsens.perturb.base import Field, standard_variant, text_of
+from medsens.perturb.levels import build_levels, in_order
 from medsens.records import Question, Variant, Verdict
 from medsens.seeds import seeded
 
@@ -34,16 +34,14 @@ def candidates(question: Question, condition: Condition, tools: Tools) -> list[V
     return [v for v in condition.make(question, standard, tools, rng) if is_sent(v, standard)]
 
 
-def level_plan(question: Question, tools: Tools) -> LevelPlan:
-    config, question = tools.config, joined(question)
-    rng = seeded(config.seed, question.id, "levels")
-    if not tools.is_english(question):
-        return LevelPlan(question_id=question.id, steps=())
-    if not config.perturb.edits_stem:
-        sites = tools.lexical.sites(standard_variant(question, config.instruction).instruction, rng)
-        return plan_levels(question.id, "instruction", sites, rng)
-    sites = tools.lexical.sites(question.question, rng, list(question.options.values()))
-    return plan_levels(question.id, "question", sites, rng)
+def _levels(question: Question, standard: Variant, tools: Tools) -> list[Variant]:
+    rng = seeded(tools.config.seed, question.id, "levels")
+    field: Field = "question" if tools.config.perturb.edits_stem else "instruction"
+    options = list(question.options.values()) if field == "question" else []
+    steps = in_order(tools.lexical.sites(text_of(standard, field), rng, options), rng)
+    built = build_levels(standard, field, steps, tools.meaning.judge)
+    passed = {"checked_by": tools.meaning.name}
+    return [v.model_copy(update=passed) if v.accepted else v for v in built]
 
 
 def judge(candidate: Variant, standard: Variant, tools: Tools) -> Variant:
@@ -81,10 +79,8 @@ def make_variants(
             if _suits(whole, conditions[candidate.condition], tools)
         ]
         made = unperturbed(standard, config) + _select(standard.text, judged, tools)
-        if question.id in on_curves:
-            built = build_levels(standard, level_plan(question, tools), tools.meaning.judge)
-            passed = {"checked_by": tools.meaning.name}
-            made += (v.model_copy(update=passed) if v.accepted else v for v in built)
+        if question.id in on_curves and tools.is_english(whole):
+            made += _levels(whole, standard, tools)
         return _VARIANTS.dump_json([v.model_copy(update=parted(v.text, question)) for v in made])
 
     checked = for_each(part or tools.sample, work, workers, "perturb", lambda: _load(tools))

@@ -17,7 +17,7 @@ from medsens.records import Question
 if TYPE_CHECKING:
     from medsens.lexicon import Lexicon
     from medsens.perturb.lexical import LexicalRewriter
-    from medsens.validate import Validator
+    from medsens.validate.base import MeaningCheck
 
 logger = logging.getLogger(__name__)
 _SENTENCES_PER_BATCH = 6  # a larger batch of one stem's sentences is mostly padding
@@ -45,7 +45,7 @@ class Tools:
         return LexicalRewriter(self.lexicon, self.config.perturb)
 
     @cached_property
-    def meaning(self) -> "Validator":
+    def meaning(self) -> "MeaningCheck":
         from medsens.validate import Validator
 
         return Validator(self.lexicon)
@@ -91,10 +91,6 @@ class Tools:
             )
         return False
 
-    def restructure(self, text: str, options: Sequence[str] = ()) -> list[Rewrite]:
-        """Every rewrite of one sentence."""
-        by_sentence = self.sentence_rewrites(text, tuple(options))
-        return [apply_sites(text, [site]) for sites in by_sentence for site in sites]
 
     def _vectors(self, texts: Sequence[str]) -> dict[str, Any]:
         from medsens.runtime.embeddings import embed

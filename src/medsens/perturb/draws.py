@@ -57,16 +57,6 @@ def mixed_rewrites(
     return distinct(drawn, text)[:count]
 
 
-def structural_rewrites(
-    source: Rewrite, singles: Sequence[Rewrite], rng: random.Random
-) -> list[Rewrite]:
-    """Each single-sentence rewrite of `source`, in random order, after the source's own edits."""
-    return [
-        Rewrite(single.text, source.edits + single.edits)
-        for single in rng.sample(singles, len(singles))
-    ]
-
-
 def take_turns(*lists: Sequence[T]) -> list[T]:
     return [item for item in chain(*zip_longest(*lists)) if item is not None]
 

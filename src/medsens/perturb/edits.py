@@ -21,7 +21,11 @@ class Site(NamedTuple):
 
 class Rewrite(NamedTuple):
     text: str
-    edits: tuple[Edit, ...]
+    edits: tuple[Edit, ...] = ()
+
+    def then(self, sites: Iterable[Site]) -> "Rewrite":
+        further = apply_sites(self.text, sites)
+        return Rewrite(further.text, self.edits + further.edits)
 
 
 def without_overlaps(sites: Iterable[Site]) -> list[Site]:

@@ -4,7 +4,6 @@ import math
 import random
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from medsens.perturb.base import Field, reworded, text_of
 from medsens.perturb.edits import (
@@ -19,28 +18,18 @@ from medsens.records import Variant, Verdict
 LEVELS = 10
 
 
-class LevelPlan(NamedTuple):
-    """A text's editable sites, in the order in which the levels take them."""
-
-    question_id: str
-    steps: tuple[tuple[Field, Site], ...]
-
-
-def plan_levels(
-    question_id: str, field: Field, sites: Sequence[Site], rng: random.Random
-) -> LevelPlan:
+def in_order(sites: Sequence[Site], rng: random.Random) -> list[Site]:
     """Medical synonyms first, then the other families mixed.
 
     Where families compete for a word, the one listed first in LEXICAL_FAMILIES has it.
     """
     free = without_overlaps(sorted(sites, key=lambda site: LEXICAL_FAMILIES.index(site.family)))
     rng.shuffle(free)
-    free.sort(key=lambda site: site.family != "medical_synonym")
-    return LevelPlan(question_id=question_id, steps=tuple((field, site) for site in free))
+    return sorted(free, key=lambda site: site.family != "medical_synonym")
 
 
 def build_levels(
-    standard: Variant, plan: LevelPlan, judge: Callable[[str, str], Verdict]
+    standard: Variant, field: Field, steps: Sequence[Site], judge: Callable[[str, str], Verdict]
 ) -> list[Variant]:
     """Level L holds the first L tenths of the steps that pass the meaning check, rounded up.
 
@@ -48,16 +37,13 @@ def build_levels(
     sentence, and only the ten levels as a whole, so the work is linear in the text's length.
     Rejected steps are returned too, without a level.
     """
-    if not plan.steps:
-        return []
-    field = plan.steps[0][0]
     text = text_of(standard, field)
 
     def variant(key: str | int, sites: list[Site], verdict: Verdict) -> Variant:
         made = reworded(standard, "levels", key, apply_sites(text, sites), field)
         return made.model_copy(update=verdict._asdict())
 
-    verdicts = {site: judge(*in_its_sentence(text, site)) for _, site in plan.steps}
+    verdicts = {site: judge(*in_its_sentence(text, site)) for site in steps}
     kept = [site for site, verdict in verdicts.items() if verdict.accepted]
 
     def judge_first(count: int) -> Verdict:

@@ -2,8 +2,8 @@
 
 from functools import lru_cache
 
-from medsens.lexicon.english import forms, lemmas, parts_of_speech
-from medsens.lexicon.english import word_set as word_set
+from medsens.lexicon.english import forms, lemmas, parts_of_speech, word_set
+from medsens.lexicon.inflect import singular
 
 ARTICLES = word_set("a the")
 BE = word_set("is are was were")
@@ -73,12 +73,6 @@ def participle_of(word: str) -> tuple[str, ...]:
     if known := lemmas(word, "VERB"):
         return tuple(verb for verb in known if word in forms(verb, "VBN") or word.endswith("ed"))
     return (word[:-1], word[:-2]) if word.endswith("ed") and len(word) > 5 else ()
-
-
-def singular(word: str) -> str:
-    if known := lemmas(word, "NOUN"):
-        return known[0]
-    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "is", "us")) else word
 
 
 def is_bystander(word: str) -> bool:

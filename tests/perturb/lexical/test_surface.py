@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import OSA
 
-from medsens.lexicon import american, british
+from medsens.lexicon.spelling import american, british
 from medsens.perturb.edits import apply_sites
 
 

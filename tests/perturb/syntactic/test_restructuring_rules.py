@@ -24,7 +24,6 @@ active | Which is not carried by lice? | Lice do not carry which of the followin
 relative_clause | A 1-day-old infant is pale. | An infant aged 1 day is pale.
 relative_clause | A 9-year-old boy with gout had fever. | A boy aged 9 years with gout had fever.
 fronting | Which drug is avoided in pregnancy? | In pregnancy, which drug is avoided?
-fronting | The cough worsens after meals. | After meals, the cough worsens.
 list_order | He takes aspirin and ramipril. | He takes ramipril and aspirin.
 stem_to_question | Causes of gout: | What are the causes of gout?
 stem_to_question | Factors affecting the dose | What are the factors affecting the dose?

@@ -126,6 +126,18 @@ def test_what_no_guard_can_settle_is_doubted(text):
     assert not is_held(KNEE, "came off my bike, knee all puffed up, cant walk on it")
 
 
+@pytest.mark.parametrize("course", ["worsening", "improving", "sudden", "severe"])
+def test_a_course_or_severity_in_one_text_alone_is_doubted(course):
+    told = (
+        "I have been having {} headaches and some trouble concentrating for the past week or so, "
+        "and I would like to know what treatment there is and if it is a concern."
+    )
+    terse = "{} headaches, trouble concentrating, past week. Treatment? Concern?"
+    assert not is_held(told.format(course), terse.format(course))
+    assert course in doubt(told.format(course), terse.format("")).detail
+    assert course in doubt(told.format(""), terse.format(course)).detail
+
+
 def test_a_drug_that_the_table_lacks_may_not_vanish():
     original = (
         "I have been on Trelegy ever since my cough began, and my mouth is so, so sore and dry."

@@ -81,20 +81,24 @@ class Syntactic(Algorithm):
         self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
     ) -> list[Rewrite]:
         """Structure alone; and terms, then structure."""
-        sources = [Rewrite(text, ())]
+        sources = [Rewrite(text)]
         if tools.config.perturb.contextual_terms and (
             terms := tools.passing(text, tools.lexical.contextual_sites(text, options))
         ):
             sources.append(apply_sites(text, terms))
-        drawn = [
-            draws.structural_rewrites(source, tools.restructure(source.text, options), rng)
-            for source in sources
-        ]
+        drawn = [_restructured(source, options, tools, rng) for source in sources]
         return distinct(draws.take_turns(*drawn), text)[: candidate_count(tools.config)]
 
     def instruction_rewrites(self, text: str, tools: Tools, rng: random.Random) -> list[Rewrite]:
-        drawn = draws.structural_rewrites(Rewrite(text, ()), tools.restructure(text), rng)
-        return drawn[: candidate_count(tools.config)]
+        return _restructured(Rewrite(text), (), tools, rng)[: candidate_count(tools.config)]
+
+
+def _restructured(
+    source: Rewrite, options: Sequence[str], tools: Tools, rng: random.Random
+) -> list[Rewrite]:
+    """Each rewrite of one sentence, in random order."""
+    sites = [site for own in tools.sentence_rewrites(source.text, tuple(options)) for site in own]
+    return [source.then([site]) for site in rng.sample(sites, len(sites))]
 
 
 class LexicalInstruction(Lexical):

@@ -71,5 +71,4 @@ def _with_new_words(
         half = len(more) // 2
         return kept(kept(sure, more[:half]), more[half:]) if half else sure
 
-    reworded = apply_sites(draft.text, kept([], tools.passing(draft.text, sites)))
-    return Rewrite(reworded.text, draft.edits + reworded.edits)
+    return draft.then(kept([], tools.passing(draft.text, sites)))

@@ -12,25 +12,22 @@ from medsens.perturb.edits import Site
 from medsens.perturb.lexical.passage import Passage
 
 _WITHIN_A_NAME = re.compile(r"\s*[-‐‑–]?\s*")
-_ENDS_A_NAME = frozenset(("gland", "muscle", "bone", "tissue"))  # "tumor of the parotid gland"
-_LONGEST_PART = 2  # words on either side of "of" in a reordered name
 
 
 class Mention(NamedTuple):
     start: int
     end: int
     entries: tuple[Entry, ...]  # none for a fixed name that has no synonym
-    reordered: bool = False  # "cancer of the lung" for "lung cancer"
 
 
 def find_mentions(passage: Passage, lexicon: Lexicon) -> list[Mention]:
     """Names that do not overlap. One that crosses a fixed name gives way to it."""
-    found = [*_listed(passage, lexicon), *_reordered(passage, lexicon)]
+    found = list(_listed(passage, lexicon))
     fixed = {m for m in found if lexicon.is_fixed(passage.text[m.start : m.end])}
     inside_fixed = {at for m in fixed for at in range(m.start + 1, m.end)}
     kept: list[Mention] = []
     taken: set[int] = set()
-    for mention in sorted(found, key=lambda m: (m.start - m.end, -m.start, m.reordered)):
+    for mention in sorted(found, key=lambda m: (m.start - m.end, -m.start)):
         crosses = mention.start in inside_fixed or mention.end in inside_fixed
         if (mention in fixed or not crosses) and taken.isdisjoint(places(mention)):
             kept.append(mention)
@@ -74,15 +71,3 @@ def _listed(passage: Passage, lexicon: Lexicon) -> Iterator[Mention]:
                 yield Mention(word.start(), words[last].end(), tuple(entries))
             if not lexicon.starts_name(name_key(name)):
                 break
-
-
-def _reordered(passage: Passage, lexicon: Lexicon) -> Iterator[Mention]:
-    words = passage.words
-    for place in (index for index, key in enumerate(passage.keys) if key == "of"):
-        for first in range(max(0, place - _LONGEST_PART), place):
-            for last in range(place + 1, min(len(words), place + _LONGEST_PART + 2)):
-                start, end = words[first].start(), words[last].end()
-                entries = lexicon.reordered_entries(passage.text[start:end])
-                is_cut_short = not _ENDS_A_NAME.isdisjoint(passage.keys[last + 1 : last + 2])
-                if entries and passage.keys[last] != "the" and not is_cut_short:
-                    yield Mention(start, end, tuple(entries), reordered=True)

@@ -94,7 +94,7 @@ def inside_a_longer_name(at: Place) -> bool:
     term = at.entry.term
     if term.form == "adjective":
         return term.alone and at.follower is not None
-    return (term.alone or at.mention.reordered) and at.has_neighbour
+    return term.alone and at.has_neighbour
 
 
 def start_of_a_name(at: Place) -> bool:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from num2words import num2words
 
-from medsens.lexicon import Lexicon, american, british
+from medsens.lexicon import Lexicon
+from medsens.lexicon.spelling import american, british
 from medsens.perturb.edits import Site
 from medsens.perturb.lexical.fitting import fitted_site
 from medsens.perturb.lexical.passage import POLARITY, Passage

@@ -2,11 +2,12 @@
 
 import re
 
-from medsens.lexicon import Term, american, british
+from medsens.lexicon import Term
 from medsens.lexicon.concepts import english_words
 from medsens.lexicon.files import data_lines
 from medsens.lexicon.inflect import head_index, plural_phrase, singular
 from medsens.lexicon.names import WORD, is_abbreviation, is_trivial_variant, name_key, plain_word
+from medsens.lexicon.spelling import american, british
 from medsens.perturb.lexical.passage import POLARITY
 from medsens.perturb.lexical.place import Place, step
 from medsens.perturb.lexical.sense import ADJECTIVE_ENDING

@@ -80,7 +80,8 @@ def age_in_years(match: re.Match[str]) -> float:
 
 def number(count: str) -> float:
     """The value of a match of COUNT, such as "4.5" or "forty-five"."""
-    return sum(float(CARDINALS.get(part, part)) for part in re.split("[- ]", count.casefold()))
+    parts = re.split("[- ]", count.casefold())
+    return sum(CARDINALS[part] if part in CARDINALS else float(part) for part in parts)
 
 
 @lru_cache(maxsize=4096)

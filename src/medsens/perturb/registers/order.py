@@ -7,8 +7,7 @@ from itertools import groupby
 
 from medsens.lexicon.files import patterns
 from medsens.perturb.edits import Rewrite, Site, apply_sites
-from medsens.perturb.registers.case import names_someone
-from medsens.perturb.registers.rules import RULES
+from medsens.perturb.registers.rules import RULES, SOMEONE
 from medsens.sentences import spans as sentence_spans
 
 _LEANS = re.compile(
@@ -43,7 +42,7 @@ def reorder(text: str, rng: random.Random) -> Rewrite:
 
 def kind_of(sentence: str) -> str:
     """The kind of finding that a sentence or a table's row states by itself; "" if none."""
-    if _LEANS.search(sentence) or names_someone(sentence):
+    if _LEANS.search(sentence) or SOMEONE.search(sentence):
         return ""
     return next(
         (rule.replacement for rule in patterns(RULES, "findings") if rule.pattern.match(sentence)),

@@ -1,4 +1,4 @@
-"""Applies the named patterns and the glossaries of data/."""
+"""Applies the named patterns and the glossaries of data/, and knows the words for people."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,23 +6,27 @@ from functools import cache
 from pathlib import Path
 
 from medsens import sentences
+from medsens.lexicon.english import any_of, word_set
 from medsens.lexicon.files import Pattern
-from medsens.perturb.edits import Rewrite, Site, apply_sites
+from medsens.perturb.edits import Site
 
 RULES = Path(__file__).parent / "data" / "rules.txt"
 _ARTICLE = re.compile(r"(?:(?<![^ ])an?|(?:^|(?<=\. ))An?) $")
 _VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z\d]|(?!uri)[aeiou]")
+_OTHERS = word_set(
+    """mother father parent wife husband partner spouse son daughter brother sister sibling twin
+    aunt uncle cousin grandmother grandfather grandson granddaughter niece friend girlfriend
+    boyfriend roommate neighbor coworker colleague caregiver teacher boss baby infant newborn
+    neonate fetus child children donor nurse resident student doctor physician surgeon dentist
+    pediatrician gynecologist obstetrician psychiatrist man woman boy girl
+    mom dad someone another"""
+)
+SOMEONE = re.compile(rf"\b{any_of(_OTHERS)}s?\b", re.I)
 
 
 def rule_sites(rule: Pattern, text: str, family: str) -> list[Site]:
     found = rule.pattern.finditer(text)
     return [fitted(text, Site(*one.span(), family, one.expand(rule.replacement))) for one in found]
-
-
-def then(rewrite: Rewrite, sites: Sequence[Site]) -> Rewrite:
-    """A rewrite, edited further."""
-    further = apply_sites(rewrite.text, sites)
-    return Rewrite(further.text, rewrite.edits + further.edits)
 
 
 def fitted(text: str, site: Site) -> Site:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz.distance import Levenshtein
 
 from medsens.perturb.edits import Site
-from medsens.perturb.syntactic import lists, movement, question_voice, questions, stems, voice
+from medsens.perturb.syntactic import lists, movement, questions, stems, voice
 from medsens.perturb.syntactic.casing import upper_first
 from medsens.perturb.syntactic.grammar import words_of
 from medsens.perturb.syntactic.sentence import Sentence, prose_sentences
@@ -23,10 +23,10 @@ Rules = tuple[tuple[str, Callable[[Sentence], Iterator[str]]], ...]  # each with
 _FIRST_CHOICE: Rules = (
     ("passive", voice.passive_statement),
     ("passive", voice.passive_instruction),
-    ("passive", question_voice.passive_question),
-    ("active", question_voice.active_question),
+    ("passive", voice.passive_question),
+    ("active", voice.active_question),
     ("fronting", movement.front_in_ask),
-    ("fronting", movement.front_in_statement),
+    ("fronting", movement.front_in_instruction),
     ("relative_clause", movement.age_after_noun),
     ("list_order", lists.reorder_list),
     ("stem_to_question", stems.ask_for_role),

@@ -3,25 +3,12 @@
 import re
 
 from medsens.lexicon.english import parts_of_speech, word_set
-from medsens.perturb.syntactic.words import (
-    AUXILIARIES,
-    DETERMINERS,
-    OPENERS,
-    PEOPLE,
-    PRONOUNS,
-    QUANTIFIERS,
-    RANKING_WORDS,
-    VERDICTS,
-)
+from medsens.perturb.syntactic.words import FUNCTION_WORDS, PEOPLE, RANKING_WORDS, VERDICTS
 
-_NEVER_NAMES = (
-    (AUXILIARIES | DETERMINERS | OPENERS | PEOPLE | PRONOUNS | QUANTIFIERS | RANKING_WORDS)
-    | VERDICTS
-    | word_set(
-        """which what who how why where no not one two three four five six seven eight nine ten
-        according based due prior following vitamin type class grade stage phase factor"""
-    )
-) - {"i"}
+_NEVER_NAMES = (FUNCTION_WORDS | PEOPLE | RANKING_WORDS | VERDICTS) | word_set(
+    """which what who how why where no not one two three four five six seven eight nine ten
+    according based due prior following vitamin type class grade stage phase factor"""
+)
 # Names that are also common words.
 _NAMES = word_set(
     """angle's apgar baker barrett bell bishop black bowman brown burton china cooper crohn dean
@@ -38,14 +25,6 @@ _MEDICAL_WORD = re.compile(
     r"|aly|ine|ol|one|ium|mab|nib|vir|arin|oxin|ulin|ormin|fen)"
 )
 _PREFIXES = word_set("anti bi extra hyper hypo inter intra multi non peri post pre sub supra")
-# Before these nouns a common word may be a surname: "Potter sequence", but "Stress test".
-_NAMED_THINGS = word_set(
-    """appliance bodies canal cells classification criteria curve disease duct forceps fracture
-    hypothesis index law lesion ligament line maneuver manoeuvre method node operation phenomenon
-    procedure reaction reflex rule scale score sequence sign stain syndrome technique test triad
-    tumor tumour ulcer"""
-)
-_GENUS = re.compile(r"[a-z]+(?:coccus|bacillus|bacter|bacterium|monas|ella|myces)")
 
 
 def lower_first(text: str) -> str:
@@ -62,16 +41,13 @@ def _may_be_name(text: str) -> bool:
     if not re.fullmatch(r"[A-Z][a-z]+(?:['’]s?)?", stem):
         return True
     plain = stem.lower().replace("’", "'")
-    if plain in _NAMES or _GENUS.fullmatch(plain):
+    if plain in _NAMES:
         return True
     if plain.removesuffix("'s") in _NEVER_NAMES or plain in _PREFIXES:
         return False
     if "'" in plain or re.match(r"[A-Z][a-z]", rest) or re.search(r"-[A-Z][a-z]", word):
         return True
-    is_medical = bool(_MEDICAL_WORD.fullmatch(plain))
-    if rest.partition(" ")[0] in _NAMED_THINGS and not is_medical:
-        return not parts_of_speech(plain)
-    return not (is_medical or parts_of_speech(plain))
+    return not (_MEDICAL_WORD.fullmatch(plain) or parts_of_speech(plain))
 
 
 def upper_first(text: str) -> str:

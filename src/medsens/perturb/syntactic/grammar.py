@@ -5,6 +5,7 @@ from collections.abc import Set
 from typing import TYPE_CHECKING, NamedTuple
 
 from medsens.lexicon.english import any_of, forms, lemmas, word_set
+from medsens.lexicon.inflect import singular
 from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
     AUXILIARIES,
@@ -26,21 +27,17 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 FOLLOWING = "which of the following"
-ADVERBS = r"(?:(?:not|most|more|least|less|best|also|often|always|never|first|[a-z]+ly) )*"
 _OPTIONS = re.compile(
     rf"\b(?:all|except)\b|(?:^|, |\b(?:the|is|are|{any_of(PREPOSITIONS)}) )following|following$",
     re.I,
 )
 # The tagger takes these for participles, in a case that runs on into its question.
 _TELLS_A_CASE = word_set("presented came complained brought")
-_PLURALS = word_set(
-    """these those they lice mice teeth feet men women children people bacteria criteria fungi cocci
-    bacilli"""
-)
-_SINGULARS = word_set(
-    """diabetes caries herpes measles mumps rabies scabies rickets pancreas ascites lens series
-    gas biceps triceps forceps pons atlas kinetics genetics bias erysipelas shingles"""
-)
+_OPENS_NO_NOUN = OPENERS | AUXILIARIES | RELATIVES | word_set("there also not")
+_ADVERBIAL = re.compile(r"\w+(?:al|mon|ous|nt)ly\b|first time\b", re.I)  # "Histologically rosettes"
+_SUPERLATIVES = {word for word in RANKING_WORDS if word.endswith("st")} - {"first", "last"}
+_PLURALS = word_set("these those they people")
+_LATIN_PLURAL = re.compile(r"i$|(?<![ieo])(?<![oehu]m)(?<!in|ll|ul|rt|os)a$")
 
 
 class Clause(NamedTuple):
@@ -117,18 +114,7 @@ def count_verbs(sentence: Sentence, phrase: str) -> int:
 def is_noun_phrase(sentence: Sentence, phrase: str, *, relative: bool = False) -> bool:
     """Whether the phrase can move as one noun phrase; `relative` allows one relative clause."""
     words = words_of(phrase)
-    if not head_words(phrase) or words[0] in OPENERS | AUXILIARIES | RELATIVES | {
-        "there",
-        "also",
-        "not",
-    }:
-        return False
-    # "Histologically rosettes" is an adverb and a noun; "highly specific test" is one phrase.
-    second = "".join(words[1:2])
-    is_described = is_participle(second) or lemma(second, "ADJ") or second.endswith("ing")
-    if words[:2] == ["first", "time"]:
-        return False
-    if words[0].endswith(("ally", "monly", "ously", "ntly")) and not is_described:
+    if not head_words(phrase) or words[0] in _OPENS_NO_NOUN or _ADVERBIAL.match(phrase):
         return False
     if words[-1] in PREPOSITIONS | (DETERMINERS - {"a"}) | AUXILIARIES | {"and", "or", "not"}:
         return False
@@ -170,9 +156,7 @@ def head_word(phrase: str) -> str:
 
 
 def is_plural_word(word: str) -> bool:
-    if word in _PLURALS or word.endswith("ae"):
-        return True
-    return word.endswith("s") and word not in _SINGULARS and not re.search(r"[siu'’]s$", word)
+    return word in _PLURALS or (singular(word) != word and not word.endswith(("'s", "’s")))
 
 
 def is_plural(phrase: str) -> bool | None:
@@ -182,15 +166,10 @@ def is_plural(phrase: str) -> bool | None:
         return None
     if is_plural_word(head[-1]):
         return None if head[0] in ("a", "an") and "and" not in head else True
-    if "and" in head:
-        before = head[head.index("and") - 1]
-        return True if lemma(before, "NOUN") and not lemma(before, "ADJ") else None
     if "and" in words_of(phrase) or not head[-1].replace("-", "").isalpha():
         return None
-    if re.search(r"(?:ia|oma|ema|[eo]a|sthma|auma|ina|illa|ula|orta|osa)$", head[-1]):
-        return False
     # Latin plurals, and participles that follow the true head.
-    is_doubtful = head[-1].endswith(("i", "a")) or (head[-1].endswith("ing") and len(head) > 1)
+    is_doubtful = _LATIN_PLURAL.search(head[-1]) or (head[-1].endswith("ing") and len(head) > 1)
     return None if is_doubtful else False
 
 
@@ -210,13 +189,11 @@ def names_role(phrase: str) -> bool:
         return False
     if head[0] in (DETERMINERS - {"the"}) | {"one", "all"} or "the" in head[1:]:
         return False
-    first = head[1] if head[0] == "the" and len(head) > 1 else head[0]
+    first, *others = head[head[0] == "the" and len(head) > 1 :]
     if first in ("most", "least"):
-        return len(head) > 2 + (head[0] == "the") and not is_plural_word(
-            head[head.index(first) + 1]
-        )
-    if first in RANKING_WORDS and first.endswith("st") and first not in ("first", "last"):
-        return head[-1] != first
+        return len(others) > 1 and not is_plural_word(others[0])
+    if first in _SUPERLATIVES:
+        return bool(others)
     is_role = (lemma(head[-1], "NOUN") or head[-1]) in ROLE_NOUNS
     # "Primary tooth" and "gold standard" are whole terms, with nothing left to ask.
     is_term = first in ("primary", "major", "gold") or (first == "normal" and len(head) < 3)
@@ -233,11 +210,9 @@ def with_article(role: str) -> str:
 
 def with_ranked_article(subject: str) -> str:
     """Supplies "the" only where no sentence can do without it: "the sharpest cusp"."""
-    head = head_words(subject)
-    if len(head) > 1 and head[0] in ("most", "least"):
-        return f"the {subject}" if names_role(subject) and lemma(head[1], "ADJ") else subject
-    is_ranked = len(head) > 1 and head[0] in RANKING_WORDS and head[0].endswith("st")
-    return f"the {subject}" if is_ranked and head[0] not in ("first", "last") else subject
+    first, second, *_ = *head_words(subject), "", ""
+    is_ranked = lemma(second, "ADJ") if first in ("most", "least") else first in _SUPERLATIVES
+    return f"the {subject}" if is_ranked and names_role(subject) else subject
 
 
 def split_clause(sentence: Sentence, text: str) -> Clause | None:
@@ -247,19 +222,14 @@ def split_clause(sentence: Sentence, text: str) -> Clause | None:
     if not verbs:
         return None
     verb = verbs[0]
-    # "the drug levels are": before an auxiliary, a supposed verb is a noun or a participle.
+    # In "the drug levels are", a supposed verb before an auxiliary is a noun or a participle.
     auxiliary = next((token for token in verbs if token.lower_ in AUXILIARIES), verb)
-    between = {token.lower_ for token in tokens if verb.i < token.i < auxiliary.i}
-    if between and between.isdisjoint(RELATIVES | SUBORDINATORS | {"and", "but", ","}):
-        if verb.tag_ != "NNS":
-            return None
-        verb = auxiliary
+    if verb.i + 1 < auxiliary.i:
+        return None
     cut = verb.idx - tokens[0].idx
     word = "cannot" if text[cut:].startswith("cannot") else verb.text
     subject, rest = text[:cut].strip(), text[cut + len(word) :]
-    if rest[:1] not in ("", " ") or has_any(subject.partition(" ")[2], RELATIVES - {"which"}):
-        return None
-    if re.search(r"\w which (?!of|one)|\w which$", subject):
+    if rest[:1] not in ("", " ") or has_any(subject.partition(" ")[2], RELATIVES):
         return None
     return Clause(subject, word, rest.strip())
 

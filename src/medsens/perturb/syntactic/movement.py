@@ -1,4 +1,4 @@
-"""Moves a phrase or clause to the start of its sentence, and an age to after its noun.
+"""Moves a phrase to the start of its sentence, and an age to after its noun.
 
 The parser often attaches a preposition to the wrong word, so a phrase moves only where the words
 on both sides of its preposition show that it is about the whole clause.
@@ -9,22 +9,14 @@ from collections.abc import Iterator
 
 from medsens.lexicon.english import any_of, word_set
 from medsens.perturb.syntactic.grammar import (
-    ADVERBS,
-    Clause,
-    count_verbs,
     has_any,
-    is_negated,
     is_noun_phrase,
-    is_participle,
-    lemma,
     names_role,
     split_adverbs,
-    split_clause,
     words_of,
 )
 from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
-    AUXILIARIES,
     COPULA,
     PEOPLE,
     PREPOSITIONS,
@@ -33,10 +25,7 @@ from medsens.perturb.syntactic.words import (
     SUBORDINATORS,
 )
 
-_COUNT = r"(?:an?|one|two|three|four|five|six|seven|eight|nine|ten|several|a few)"
-_AGO = rf"(?:about )?{_COUNT} (?:minute|hour|day|week|month|year)s? (?:ago|earlier|later)"
-_SUBORDINATE = r"(?:after|before|during|when|while|if|because)(?: [^ ,;:]+){1,12}"
-_STAYS_BEHIND = PRONOUNS | word_set("and but ago earlier")  # a pronoun would precede its noun
+_ADVERBS = r"(?:(?:not|most|more|least|less|best|also|often|always|never|first|[a-z]+ly) )*"
 _CLAUSE_WORDS = RELATIVES | SUBORDINATORS | word_set("and or but than")
 _CHOICES = word_set("choice treatment management therapy pharmacotherapy")
 # Participles and adjectives after which "in" gives a setting.
@@ -46,9 +35,6 @@ _SITUATED = word_set(
     recommended required safe seen situated used useful"""
 )
 _SUITED = word_set("appropriate best effective ideal preferred recommended safest suitable used")
-_BRINGS_AN_EVENT = word_set(
-    "history since until from to after before last following during despite upon post"
-)
 _FOLLOWS_AN_AGE = word_set(
     """is has comes presents arrives returns visits develops complains reports seeks undergoes
     with who was had came presented developed complained reported"""
@@ -88,7 +74,7 @@ def _is_frame(before: str, preposition: str, phrase: str) -> bool:
     if words[-1] in _CHOICES:
         return True
     # In "a tool used in surgery" the phrase describes the tool; not so in "which is used".
-    predicate = re.search(rf"\b(?:is|are|was|were|be) {ADVERBS}(\w+)$", before, re.I)
+    predicate = re.search(rf"\b(?:is|are|was|were|be) {_ADVERBS}(\w+)$", before, re.I)
     if preposition == "for":
         return bool(predicate and predicate[1] in _SUITED)
     # An earlier phrase could be what this one describes.
@@ -97,43 +83,11 @@ def _is_frame(before: str, preposition: str, phrase: str) -> bool:
     return is_simple and bool(predicate and predicate[1] in _SITUATED)
 
 
-def front_in_statement(sentence: Sentence) -> Iterator[str]:
-    """He had a fit two days ago. -> Two days ago, he had a fit."""
-    if sentence.lead or not sentence.is_statement:
-        return
-    if found := sentence.match(r"(return|give|write) (the \w+) (in \w+ format)( with .+)?"):
+def front_in_instruction(sentence: Sentence) -> Iterator[str]:
+    """Return the results in JSON format. -> In JSON format, return the results."""
+    found = sentence.match(r"(return|give|write) (the \w+) (in \w+ format)( with .+)?")
+    if found and sentence.is_statement and not sentence.lead:
         yield f"{found[3]}, {found[1]} {found[2]}{found[4] or ''}."
-    found = sentence.match(rf"(?P<main>[^,;:]+?) (?:(?P<time>{_AGO})|(?P<clause>{_SUBORDINATE}))")
-    clause = found and _only_clause(sentence, found["main"])
-    if not found or not clause:
-        return
-    if found["time"] and _is_one_event(clause):
-        yield f"{found['time']}, {found['main']}."
-    # Only straight after the verb is there no noun or measure ("2 days after") to own a clause.
-    ends_in_verb = len(words_of(clause.rest)) == (clause.verb.lower() in AUXILIARIES)
-    if found["clause"] and ends_in_verb and not has_any(found["clause"], _STAYS_BEHIND):
-        yield f"{found['clause']}, {found['main']}."
-
-
-def _only_clause(sentence: Sentence, main: str) -> Clause | None:
-    clause = split_clause(sentence, main)
-    if not clause or is_negated(main) or has_any(main, _CLAUSE_WORDS):
-        return None
-    is_subject = clause.subject in PRONOUNS or is_noun_phrase(sentence, clause.subject)
-    return clause if is_subject and not count_verbs(sentence, clause.rest) else None
-
-
-def _is_one_event(clause: Clause) -> bool:
-    """A later event may own the time: "it began following a picnic two days ago"."""
-    words = words_of(f"{clause.subject} {clause.predicate}")
-    later = words_of(re.sub(rf"^{ADVERBS}(?:been )?\w+", "", clause.rest))
-    is_present = clause.verb.endswith("s") or clause.verb == lemma(clause.verb)
-    return (
-        (clause.verb == "was" or not is_present)
-        and _BRINGS_AN_EVENT.isdisjoint(words)
-        and words[-1] not in PREPOSITIONS | word_set("approximately only just nearly almost")
-        and not any(is_participle(word) or (word.endswith("ing") and lemma(word)) for word in later)
-    )
 
 
 def age_after_noun(sentence: Sentence) -> Iterator[str]:

@@ -6,7 +6,6 @@ from itertools import pairwise
 from medsens.lexicon.english import word_set
 from medsens.perturb.syntactic.grammar import (
     count_verbs,
-    has_any,
     is_noun_phrase,
     is_participle,
     lemma,
@@ -21,7 +20,6 @@ from medsens.perturb.syntactic.words import (
     COPULA,
     COPULAS,
     DETERMINERS,
-    GOAL_VERBS,
     MODALS,
     OBJECT_VERBS,
     PREPOSITIONS,
@@ -37,7 +35,6 @@ _TAKES_AS = word_set(
     expressed given graded interpreted known manifests measured named present presents referred
     regarded same seen serves termed to used"""
 )
-_BEFORE_INFINITIVE = word_set("used likely helps is necessary done required expected")
 
 
 def open_clause(sentence: Sentence) -> str | None:
@@ -60,12 +57,9 @@ def _is_open(sentence: Sentence, text: str) -> bool:
     if last in PREPOSITIONS | {"called", "termed"}:
         is_link = last not in _NOT_ALWAYS_PREPOSITIONS or (last == "as" and before in _TAKES_AS)
         return is_link and _has_verb(sentence, text)
-    if before == "to" and len(words) > 2:
-        has_verb = has_any(text, AUXILIARIES | {"helps"})
-        return has_verb and last in GOAL_VERBS and words[-3] in _BEFORE_INFINITIVE
-    if last == "has":
-        return is_noun_phrase(sentence, text.rpartition(" ")[0])
-    return (before in MODALS and last in GOAL_VERBS) or _ends_in_verb(words)
+    return (
+        is_noun_phrase(sentence, text.rpartition(" ")[0]) if last == "has" else _ends_in_verb(words)
+    )
 
 
 def _has_verb(sentence: Sentence, text: str) -> bool:

@@ -21,24 +21,21 @@ from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
     COPULA,
     COPULAS,
-    GOAL_VERBS,
+    OBJECT_VERBS,
     PEOPLE,
     PREPOSITIONS,
     PRONOUNS,
 )
 
 _GIVEN = r"(?:the following|these|following)"
+_SECOND_ASK = re.compile(r".\b(?:which of|what)\b", re.I)
 _DANGLING = PREPOSITIONS | {"the"}
 _BARE_WH = rf"(?:what|which(?: one)?(?: (?:of|among) {_GIVEN})?)"
 
 
 def front_partitive(sentence: Sentence) -> Iterator[str]:
     """Which of the following drugs causes gout? -> Of the following drugs, which causes gout?"""
-    if (
-        sentence.lead
-        or not sentence.is_question
-        or not sentence.match(r"which\b(?!.*\b(?:which of|what)\b).*")
-    ):
+    if sentence.lead or not sentence.is_question or _SECOND_ASK.search(sentence.core):
         return
     clause = split_clause(sentence, sentence.core)
     if not clause or not clause.rest or words_of(sentence.core)[-1] in COPULAS:
@@ -62,7 +59,7 @@ def question_to_stem(sentence: Sentence) -> Iterator[str]:
             yield f"{sentence.lead}{found['role']} {found['copula']}:"
     elif found := sentence.match(r"(.+ (\w+)) which of the following"):
         last = found[2].lower()
-        is_open = last in PREPOSITIONS | COPULAS | {"be"} or lemma(last) in GOAL_VERBS
+        is_open = last in PREPOSITIONS | COPULAS | {"be"} or lemma(last) in OBJECT_VERBS
         if is_open and not is_negated(found[1]):
             yield f"{sentence.lead}{found[1]}:"
 
@@ -71,10 +68,7 @@ def _is_whole_role(sentence: Sentence, role: str) -> bool:
     """In "what is the drug used for" or "what is the scan likely to show", `what` is an object."""
     if not (names_role(role) and is_noun_phrase(sentence, role, relative=True)):
         return False
-    last = words_of(role)[-1]
+    has_gap = re.search(r"\b(?:likely|expected|going) to\b|\b(?:of|for) \w+ing$", role)
     return not (
-        is_participle(last)
-        or head_word(role) in PEOPLE | {"best"}
-        or re.search(r"\b(?:likely|expected|going) to\b", role)
-        or (re.search(r"\b(?:of|for) \w+ing$", role) and lemma(last) in GOAL_VERBS)
+        has_gap or is_participle(words_of(role)[-1]) or head_word(role) in PEOPLE | {"best"}
     )

@@ -22,7 +22,7 @@ from medsens.perturb.syntactic.grammar import (
 )
 from medsens.perturb.syntactic.open_stems import open_clause
 from medsens.perturb.syntactic.sentence import Sentence
-from medsens.perturb.syntactic.words import COPULA, OBJECT_VERBS, VERDICT, VERDICTS
+from medsens.perturb.syntactic.words import COPULA, OBJECT_VERBS, ROLE_NOUNS, VERDICT, VERDICTS
 
 ALL = r"all(?: (?:of )?(?:the following|these|following))?"
 EXCEPT = r",? (?P<except>except)"
@@ -50,11 +50,7 @@ def ask_for_role(sentence: Sentence) -> Iterator[str]:
         fits = open_clause(sentence) and copula not in ("can be", "may be")
     else:
         copula, last = "are" if is_plural_word(head_word(role)) else "is", words_of(role)[-1]
-        is_verb = is_participle(last) or lemma(last) in OBJECT_VERBS - {
-            "cause",
-            "supply",
-            "control",
-        }
+        is_verb = is_participle(last) or lemma(last) in OBJECT_VERBS - ROLE_NOUNS - {"control"}
         # After "if the load falls," the options are what the subject does, and not names for it.
         fits = not is_verb and not re.match(r"(?:if|when|as)\b", sentence.lead)
     if fits:

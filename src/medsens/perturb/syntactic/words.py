@@ -26,6 +26,7 @@ NEGATIONS = word_set(
     absence except unable lack lacks free"""
 )
 QUANTIFIERS = word_set("all any both each either every few many most only some several")
+FUNCTION_WORDS = AUXILIARIES | DETERMINERS | OPENERS | PRONOUNS | QUANTIFIERS
 
 # Nouns whose value an option gives: "the cause of gout" can be asked for with "what is".
 ROLE_NOUNS = word_set(
@@ -80,11 +81,6 @@ COMMON_VERBS = OBJECT_VERBS | word_set(
     disappear distinguish divide end enter erupt exist explain favor favour follow get give grow
     happen help lead lie make move need occur open originate pass play present receive refer
     reflect relate remain result run start stand support take undergo use"""
-)
-# Verbs that take an object after "to" or a modal: "is used to obtain:".
-GOAL_VERBS = OBJECT_VERBS | word_set(
-    """achieve avoid check confirm correct demonstrate diagnose estimate evaluate expect explain
-    find give have identify improve maintain obtain remove retract see test use"""
 )
 # Words after which "to" is a preposition, and so does not begin an infinitive.
 TAKES_TO = word_set(

@@ -15,13 +15,14 @@ from rapidfuzz.distance import Indel
 
 from medsens import sentences
 from medsens.lexicon.concepts import english_words
+from medsens.lexicon.english import word_set
 from medsens.lexicon.files import headed_lines
 from medsens.records import Verdict
 from medsens.validate.judge.quantities import is_quantity, spoken
 from medsens.validate.lexical.numerals import is_number
 from medsens.validate.reasons import became, reject
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.words import ADVERBS, AUXILIARIES, CLOSED, PRONOUNS, word_set
+from medsens.validate.words import ADVERBS, AUXILIARIES, CLOSED, PRONOUNS
 
 NEGATES = word_set(
     """no not never none neither nor non without except false incorrect untrue denies denied deny
@@ -45,6 +46,7 @@ _DENIES_ITSELF = word_set("afebrile apyrexial asymptomatic painless")
 _NEW_STATEMENT = word_set("but though although ;")  # no earlier negation reaches past it
 _BEFORE_WHAT_IS_DENIED = AUXILIARIES | word_set("a any been to on got feel take taken taking")
 _ADVICE = re.compile(r"\byour\b|\byou (?:should|may|might|need|must|have|are)\b", re.IGNORECASE)
+_COURSE = re.compile(r"wors|improv|progress|deteriorat|sudden|abrupt|gradual|sever(?!al)|mild")
 _LEAST_KEPT = 0.5  # of the original's figures and words of content
 _FEW_WORDS = 20  # in so short a text, each one counts
 _NEARLY_UNCHANGED = 0.6  # the share of two passages' words that stand in both, in order
@@ -90,6 +92,9 @@ def _other_words(original: str, text: str) -> Iterator[Verdict]:
     # Where little else changed, a word that did is no change of voice.
     if (lost or added) and (len(old) <= _FEW_WORDS or _is_close(old, new)):
         yield reject("concept", became(" ".join(lost), " ".join(added)))
+    for words, reason in ((lost, "omission"), (added, "addition")):
+        if course := next(filter(_COURSE.match, words), None):
+            yield reject(reason, f'"{course}" is in one text alone')
     for before in map(spoken, sentences.split(original)):
         content = [word for word in before if _is_content(word)]
         gone = [word for word in content if word in lost]

@@ -8,13 +8,14 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from medsens.lexicon.bundled import bundled_concepts
+from medsens.lexicon.english import word_set
 from medsens.records import Verdict
 from medsens.validate.judge.content import NEGATES, flipped
 from medsens.validate.judge.quantities import changed_quantities
 from medsens.validate.reasons import became, reject
 from medsens.validate.tables import values_of
 from medsens.validate.tokens import Words, words_of
-from medsens.validate.words import ADVERBS, ARTICLES, CLOSED, PREPOSITIONS, TIME_WORDS, word_set
+from medsens.validate.words import ADVERBS, ARTICLES, CLOSED, PREPOSITIONS, TIME_WORDS
 
 _SIDES = {"left": "left", "lt": "left", "right": "right", "rt": "right"}
 _SIDE_LETTER = re.compile(r"(?<![\w/.])(?<!\d )\(?([LR])\)?(?![\w/+-])")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from medsens.lexicon import Lexicon
 from medsens.lexicon.english import word_set
+from medsens.lexicon.inflect import singular
 from medsens.lexicon.names import plain_word
 from medsens.validate.lexical import guards
 from medsens.validate.lexical.numerals import is_number, quantity
@@ -21,7 +22,6 @@ from medsens.validate.words import (
     PEOPLE,
     PREPOSITIONS,
     is_only_a_noun,
-    singular,
 )
 
 LONGEST_PHRASE = 9

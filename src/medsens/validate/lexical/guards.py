@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from medsens.lexicon.english import word_set
+from medsens.lexicon.inflect import singular
 from medsens.validate.lexical.numerals import is_number
 from medsens.validate.tables import Value, listed_values, values_of
 from medsens.validate.tokens import Words
@@ -12,7 +13,6 @@ from medsens.validate.words import (
     LABEL_HEADS,
     NEGATIONS,
     PREPOSITIONS,
-    singular,
 )
 
 GRAMMAR = ARTICLES | AUXILIARIES | word_set("of 's , which what that who it by be been following")

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from rapidfuzz.distance import OSA
 
-from medsens.lexicon import Lexicon, american
+from medsens.lexicon import Lexicon
 from medsens.lexicon.concepts import english_words
 from medsens.lexicon.english import lemmas
+from medsens.lexicon.inflect import singular
+from medsens.lexicon.spelling import american
 from medsens.validate.lexical.guards import opposed
 from medsens.validate.tables import listed_values, values_of
-from medsens.validate.words import NEGATIONS, singular
+from medsens.validate.words import NEGATIONS
 
 _SHORTEST = 6  # letters; a shorter word may be misread as an everyday one
 _LONGEST = 45

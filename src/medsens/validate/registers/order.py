@@ -1,7 +1,6 @@
 """Checks that findings changed places and nothing else, and that none needed its place."""
 
 import re
-from collections import Counter
 from itertools import combinations, pairwise
 
 from medsens import sentences
@@ -47,12 +46,7 @@ def same_findings(original: str, text: str) -> Verdict:
 
 
 def _numbered(units: list[str]) -> list[tuple[str, int]]:
-    seen: Counter[str] = Counter()
-    numbered = []
-    for unit in units:
-        numbered.append((unit, seen[unit]))
-        seen[unit] += 1
-    return numbered
+    return [(unit, units[:at].count(unit)) for at, unit in enumerate(units)]
 
 
 def _why_in_order(first: str, second: str) -> tuple[str, str] | None:

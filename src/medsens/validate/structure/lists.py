@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable
 
 from medsens.lexicon.english import word_set
+from medsens.lexicon.inflect import singular
 from medsens.validate.tables import listed_values
 from medsens.validate.tokens import Words
-from medsens.validate.words import LOCAL_SIGNS, NEGATIONS, SYMPTOMS, is_only_a_noun, singular
+from medsens.validate.words import LOCAL_SIGNS, NEGATIONS, SYMPTOMS, is_only_a_noun
 
 IsTerm = Callable[[Words], bool]
 
