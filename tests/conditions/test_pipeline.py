@@ -20,7 +20,7 @@ from medsens.config.study import INSTRUCTION
 from medsens.errors import MedsensError
 from medsens.perturb.base import standard_variant
 from medsens.perturb.edits import LEXICAL_FAMILIES, Site
-from medsens.perturb.levels import LevelPlan, build_levels
+from medsens.perturb.levels import build_levels
 from medsens.perturb.paraphrase import paraphrase
 from medsens.questions import load_dataset
 from medsens.records import Question, Reply, Verdict
@@ -98,10 +98,11 @@ def test_levels_nest_and_hold_their_tenths(questions, variants):
 
 def test_a_rejected_step_costs_one_site_and_no_level():
     question = Question(id="q", question="aa bb cc", options={"A": "x", "B": "y"}, answer="A")
-    steps = [("question", Site(n, n + 2, "typo", new)) for n, new in [(0, "A"), (3, "!"), (6, "C")]]
+    steps = [Site(n, n + 2, "typo", new) for n, new in [(0, "A"), (3, "!"), (6, "C")]]
     built = build_levels(
         standard_variant(question, "Go."),
-        LevelPlan(question_id="q", steps=steps),
+        "question",
+        steps,
         lambda _, text: Verdict("!" not in text, "", ""),
     )
     assert [v.text for v in built if v.selected] == ["A bb cc"] * 5 + ["A bb C"] * 5
