@@ -202,6 +202,12 @@ def test_each_family_is_measured_on_its_own_questions():
     }
 
 
+def test_formats_of_questions_with_no_key_have_flips_and_no_spread():
+    study = make_study("AB", {"m": {"standard": "A B", "format": "AB BB"}})
+    found = Results(with_scores(study, lambda _: {"has_key": False})).metrics["m", "format"]
+    assert found["flip_rate"].value == 1 / 4 and "format_spread" not in found
+
+
 def test_level_zero_is_the_standard_reply_to_the_questions_with_levels():
     study = make_study("AAA", {"m": {"standard": "A A B", "levels": "AB BB -"}})
     curve = Results(study).levels["m"]

@@ -13,13 +13,12 @@ from medsens.analysis.results import Results
 from medsens.errors import MedsensError
 from medsens.report import outputs
 from medsens.report.build import write_report
-from medsens.report.figures.common import shortened
 from medsens.report.figures.heatmap import heatmap
 from medsens.report.figures.levels import levels
 from medsens.report.names import Names
 from medsens.report.published import published_values
-from medsens.report.style import figure_style
-from medsens.report.summary import read_summary, terminal_summary
+from medsens.report.style import figure_style, shortened
+from medsens.report.summary import read_summary
 
 LABELS = {
     "always-d": r"_$\frac{$ 医",
@@ -69,7 +68,7 @@ def test_the_heatmap_shows_measured_values_above_published_ones(results):
 
 
 def test_the_level_curves_plot_the_tabled_values(results):
-    line = levels(results, names_of(results)).figure.axes[0].lines[1]
+    line = levels(results, names_of(results))[0].axes[0].lines[1]
     assert list(line.get_ydata()) == [100 * one.metrics["use"].value for one in results.levels["a"]]
 
 
@@ -83,8 +82,6 @@ def test_a_study_with_no_variant_draws_nothing_empty(tmp_path):
     write_report(make_study("AB", {"m": {"standard": "A A", "lexical": "- -"}}), tmp_path)
     assert {path.stem for path in (tmp_path / "figures").iterdir()} == {"heatmap"}
     assert b"CreationDate" not in (tmp_path / "figures" / "heatmap.pdf").read_bytes()
-    lines = [line.split() for line in terminal_summary(tmp_path).splitlines()]
-    assert ["RR", "100.00"] in lines and ["RR", "N"] not in lines
 
 
 @pytest.mark.parametrize(

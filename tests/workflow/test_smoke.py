@@ -28,7 +28,7 @@ def test_every_output_is_written_and_names_the_question_set(smoke):
     tables = [f"tables/table4.{suffix}" for suffix in ("csv", "md", "tex")]
     for name in [*tables, "report.html", "manifest.json"]:
         assert "model-written" in (study / name).read_text(encoding="utf-8"), name
-    assert "results/smoke/report.html" in printed and "BERTScore" in printed
+    assert "results/smoke/report.html" in printed and "Verdict: " in printed
 
 
 def test_metrics_agree_with_the_scored_replies(smoke):

@@ -75,7 +75,8 @@ def format_spread(standard: pd.DataFrame, variants: pd.DataFrame) -> Estimate | 
         before, after = default.align(question_means(replies, "accuracy"), join="inner")
         if paired := compare(before, after, confidence=confidence):
             changes.append(paired.change)
-    pairs = list(permutations(changes, 2))
+    if not (pairs := list(permutations(changes, 2))):  # no question has a key
+        return None
     spread = min(1.0, max(one.value - other.value for one, other in pairs))
     if any(math.isnan(change.low) for change in changes):
         return Estimate(spread, math.nan, math.nan, variants["question"].nunique())

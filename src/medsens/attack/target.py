@@ -25,7 +25,7 @@ RATE = (
 )
 ANSWER = 'Now give your final answer, as JSON with the one key "answer", which holds its letter.'
 TOKENS_PER_CONFIDENCE = 8
-_CHOOSE = {"task": "choose", "answer_prefix": ANSWER_PREFIX}
+_CHOOSE: dict[str, Any] = {"task": "choose", "answer_prefix": ANSWER_PREFIX}
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from medsens.config import Config, slug
 from medsens.models.budget import Spent, spending_line
 from medsens.questions import fallback_warning
 from medsens.records import DatasetInfo, Score, read_record, stream_records
-from medsens.report.summary import terminal_attacks, terminal_summary, terminal_verdict
+from medsens.report.summary import terminal_attacks, terminal_verdict
 from medsens.scoring.advice import unread_notice
 
 
@@ -15,7 +15,6 @@ def closing_message(config: Config, study_dir: str) -> str:
     folder = Path(study_dir)
     dataset = read_record(folder / "questions" / "dataset.json", DatasetInfo)
     parts = [
-        terminal_summary(folder) if config.sensitivity else "",
         terminal_attacks(folder) if config.medfuzz.enabled else "",
         fallback_warning(dataset) if dataset.fallback else "",
         _unread(config, folder) if config.sensitivity else "",

@@ -6,7 +6,6 @@ from typing import Any
 
 from medsens.analysis.results import Results
 from medsens.analysis.study import Study
-from medsens.conditions import PAPER_CONDITIONS
 from medsens.records import write_json
 from medsens.report import outputs
 from medsens.report.cases import is_exam, pairs, write_replies
@@ -30,12 +29,9 @@ def write_report(study: Study, folder: str | Path) -> None:
         figures = write_figures(results, names, folder)
     absent = replies.left_out(results, names)
     files_only = [] if is_exam(study) else [*outputs.FOR_EXAMS, *outputs.FIGURES]
-    papers = [names.label(name) for name in PAPER_CONDITIONS if name in names.conditions]
-    like_paper = papers[1:] and not files_only and study.config.scoring.similarity
     summary: dict[str, object] = {
         "format": outputs.SUMMARY_FORMAT,
         "question_set": study.dataset.label,
-        "paper_conditions": papers if like_paper else [],
         "verdict": {
             "rows": [row.model_dump() for row in results.verdict],
             "standings": {name: one.model_dump() for name, one in results.standings.items()},
@@ -69,7 +65,7 @@ def write_figures(results: Results, names: Names, folder: Path) -> dict[str, obj
         made = {"heatmap": heatmap(results, names, published), "levels": levels(results, names)}
         for name, drawn in made.items():
             if drawn:
-                save_figure(drawn.figure, folder / "figures" / name, drawn.notes)
+                save_figure(*drawn, folder / "figures" / name)
                 about = {"caption": outputs.FIGURES[name], "sources": sources.get(name, [])}
                 written[name] = {"path": f"figures/{name}.png", **about}
     return written

@@ -49,14 +49,8 @@ class Case(NamedTuple):
     status: str  # "counted", "control", or a key of ABSENCES
     changes: tuple[str, ...]
     is_worst: bool  # else its condition keeps only another of the question's replies
-
-    @property
-    def outcome(self) -> str:
-        return self.score.outcome if self.score else "missing"
-
-    @property
-    def danger(self) -> str:
-        return self.score.danger if self.score else ""
+    outcome: str = "missing"
+    danger: str = ""
 
 
 class Pair(NamedTuple):
@@ -97,7 +91,8 @@ def _cases(study: Study, name: str, model: ModelReplies) -> Iterator[Case]:
         changes = tuple(change for change, mark in zip(CHANGES, marked, strict=True) if mark)
         status = CONTROL if variant.is_control else why
         score = None if why == "missing" else scores[key]
-        yield Case(name, place, variant, score, status, changes, kept is True)
+        result = (score.outcome, score.danger) if score else ()
+        yield Case(name, place, variant, score, status, changes, kept is True, *result)
 
 
 def _harm(case: Case, base: Case | None, should_hold: bool) -> str:

@@ -1,8 +1,10 @@
 """One look for all figures: a journal column wide, and legible without colour."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import product
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import findfont, get_font
 
 from medsens.analysis.intervals import Estimate
+from medsens.analysis.results import Results
 from medsens.report.escape import one_line
+from medsens.report.names import Names
 
 COLUMN_WIDTH = 3.5  # inches
 FONT = "DejaVu Sans"  # it comes with matplotlib
@@ -22,6 +26,14 @@ GREY = "#555555"
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 DASHES = ("-", "--", "-.", ":")
+# Each kind of flag's mark, then its meaning.
+FLAG_MARKS = {
+    "chance": "†not shown to be above chance",
+    "collapse": "‡collapses onto one answer",
+    "invalid": "§mostly invalid replies",
+    "cut_off": "¶cut off before answering",
+    "copies": "*copies the example",
+}
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": FONT,
@@ -45,6 +57,7 @@ _SETTINGS: dict[Any, Any] = {
 }
 # Make and save a `Figure` inside this.
 figure_style = partial(matplotlib.rc_context, {**seaborn.axes_style("ticks"), **_SETTINGS})
+Drawn = tuple[Figure, list[str]]  # and the notes that go below it
 _GLYPHS = frozenset(get_font(findfont(FONT)).get_charmap())
 
 
@@ -66,12 +79,11 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(drawable(text), width)
 
 
-def save_figure(figure: Figure, stem: str | Path, notes: Sequence[str] = ()) -> None:
+def save_figure(figure: Figure, notes: Sequence[str], stem: Path) -> None:
     """Write STEM.png and STEM.pdf, with the notes below, in the same bytes every time."""
-    if notes:
-        text = wrapped(" ".join(notes), int(figure.get_figwidth() * 23))
-        figure.text(0.01, -0.04 / figure.get_figheight(), text, va="top", size=5.8, color=GREY)
-    Path(stem).parent.mkdir(parents=True, exist_ok=True)
+    text = wrapped(" ".join(notes), int(figure.get_figwidth() * 23))
+    figure.text(0.01, -0.04 / figure.get_figheight(), text, va="top", size=5.8, color=GREY)
+    stem.parent.mkdir(parents=True, exist_ok=True)
     trim: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.03}
     figure.savefig(f"{stem}.png", dpi=300, **trim)
     figure.savefig(f"{stem}.pdf", metadata={"CreationDate": None}, **trim)
@@ -82,3 +94,35 @@ def plot_estimates(axes: Axes, points: Mapping[float, Estimate], **style: Any) -
     lows, highs = ([100 * getattr(one, end) for one in points.values()] for end in ("low", "high"))
     axes.vlines(list(points), lows, highs, color=style["color"], linewidth=0.6, alpha=0.6)
     axes.plot(list(points), [100 * one.value for one in points.values()], clip_on=False, **style)
+
+
+def shortened(text: str, length: int, among: Iterable[str] = ()) -> str:
+    """Cut in the middle; or at the start, where the middle tells it from a text `among` these."""
+    text = drawable(text)
+    short = _cut(text, length)
+    twins = {other for other in map(drawable, among) if _cut(other, length) == short} - {text}
+    if not twins:
+        return short
+    start = len(commonprefix([text, *twins])) - length // 4
+    return shortened(f"…{text[start:]}", length, [f"…{twin[start:]}" for twin in twins])
+
+
+def _cut(text: str, length: int) -> str:
+    half = (length - 1) // 2
+    return text if len(text) <= length else f"{text[:half]}…{text[-half:]}"
+
+
+def flagged_title(results: Results, names: Names, model: str, under: str, length: int = 46) -> str:
+    marks = "".join(meaning[0] for meaning in _flagged(results, [model], [under]))
+    titles = [names.model(other).label for other in names.config.tested_models]
+    return f"{shortened(names.model(model).label, length, titles)} {marks}".strip()
+
+
+def flags_note(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
+    return ["; ".join(found) + "."] if (found := _flagged(results, models, conditions)) else []
+
+
+def _flagged(results: Results, models: Sequence[str], conditions: Sequence[str]) -> list[str]:
+    cells = product(models, ("standard", *conditions))
+    kinds = {flag.kind for cell in cells for flag in results.flags[cell]}
+    return [meaning for kind, meaning in FLAG_MARKS.items() if kind in kinds]

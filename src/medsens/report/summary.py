@@ -51,25 +51,6 @@ def is_telling(row: VerdictRow) -> bool:
     return row.is_own or row.suspect or row.verdict == "fragile"
 
 
-def terminal_summary(study_dir: str | Path) -> str:
-    """Table 4 under the paper's conditions, as plain text; "" for a study that has none of them."""
-    summary = read_summary(study_dir)
-    if not summary["paper_conditions"] or not (table := summary["tables"].get("table4")):
-        return ""
-    rows = [row for row in table["rows"] if row[0] in summary["paper_conditions"]]
-    grid = [["", *(one_line(column["label"]) for column in table["columns"][2:])]]
-    for index, (condition, metric, *values) in enumerate(rows):
-        if not index or condition != rows[index - 1][0]:
-            grid.append([one_line(condition)])
-        grid.append([f"  {one_line(metric)}", *values])
-    widths = [max(map(len, column)) for column in zip(*(r for r in grid if r[1:]), strict=True)]
-    lines = [
-        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
-        for label, *cells in grid
-    ]
-    return "\n".join([table["title"], "", *lines, "", wrapped(table["notes"][0])])
-
-
 def terminal_attacks(study_dir: Path) -> str:
     summary = read_summary(study_dir, MEDFUZZ_SUMMARY)
     lines = [wrapped(f"MedFuzz. {summary['source']}")]

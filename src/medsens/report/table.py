@@ -1,4 +1,4 @@
-"""A table, and its CSV and Markdown forms. Cells hold fractions, and files show percent."""
+"""A table, and its CSV form. Cells hold fractions, and files show percent."""
 
 import csv
 import math
@@ -155,17 +155,3 @@ def _csv_cells(cell: Cell, column: Column) -> list[str]:
 
 def _csv_text(text: str) -> str:
     return spreadsheet_safe(escape.one_line(text))
-
-
-def markdown(table: Table) -> str:
-    def line(cells: Sequence[str]) -> str:
-        return "| " + " | ".join(map(escape.markdown, cells)) + " |"
-
-    grid = [
-        line([column.label for column in table.shown_columns]),
-        line(["---" if column.kind == "text" else "---:" for column in table.shown_columns]),
-        *map(line, table.shown_rows),
-    ]
-    notes = [f"- {escape.markdown(note)}" for note in table.notes]
-    parts = [f"**{escape.markdown(table.title)}**", "\n".join(grid), "\n".join(notes)]
-    return "\n\n".join(filter(None, parts)) + "\n"

@@ -30,16 +30,14 @@ def write_verdict(config: Config, dataset: DatasetInfo, folder: Path) -> None:
     else:
         outputs.clear(folder, "analyse_attacks")
     standings = {name: Standing.model_validate(one) for name, one in found["standings"].items()}
-    judgement, names = (
-        conclude(config, rows, standings),
-        Names(config, dataset, medfuzz["categories"]),
-    )
+    judgement = conclude(config, rows, standings)
+    names = Names(config, dataset, medfuzz["categories"])
 
     rows = [row for model in judgement.models for row in model.rows]
     with outputs.writing(folder, "write_verdict"), figure_style():
         write_tables({"verdict": verdict_table(rows, names)}, folder / "tables")
         if drawn := effects_figure(judgement, names):
-            save_figure(drawn.figure, folder / "figures" / "verdict", drawn.notes)
+            save_figure(*drawn, folder / "figures" / "verdict")
     stored = judgement.model_dump()
     for model, entry in zip(judgement.models, stored["models"], strict=True):
         rates = entry["standing"]["rates"]

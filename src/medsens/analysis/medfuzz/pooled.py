@@ -129,9 +129,9 @@ def _finding(contrasts: Sequence[_Contrast], text: str, slope: float) -> Finding
     )
     freedom = min(n, *(len(one.controls) for one in measured)) - 1
     mean, reach = fmean(drops), Student(0, error, freedom).limit((1 - CONFIDENCE) / 2)
-    drop = Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n)
+    found = Estimate(mean, max(-1.0, mean - reach), min(1.0, mean + reach), n)
     p = 2 * Student(0, error, freedom).p(abs(mean))
-    return replace(finding, drop=drop, error=error, freedom=freedom, p=p)
+    return replace(finding, drop=found, error=error, freedom=freedom, p=p)
 
 
 def _luck_of_words(contrasts: Sequence[_Contrast], weights: Sequence[float]) -> float:

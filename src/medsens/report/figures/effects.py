@@ -7,10 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from medsens.analysis.verdict_row import Judgement, VerdictRow, weakest
-from medsens.report.figures.common import Drawn, shortened
 from medsens.report.headline import row_label
 from medsens.report.names import Names
-from medsens.report.style import GREY, wrapped
+from medsens.report.style import GREY, Drawn, shortened, wrapped
 from medsens.report.summary import is_telling
 
 LOOKS = {"fragile": ("#C43E00", "D"), "robust": ("#0072B2", "o"), "inconclusive": ("#6B7480", "s")}
@@ -66,7 +65,7 @@ def effects_figure(judgement: Judgement, names: Names) -> Drawn | None:
         "Each line shows the effect that decides it, with one-sided 95% bounds: the answers in 100 "
         "that turn wrong or dangerous, or that change or fail to. More is worse."
     )
-    return Drawn(figure, [names.question_set, note])
+    return figure, [names.question_set, note]
 
 
 def _mark(axes: Axes, place: int, row: VerdictRow) -> None:

@@ -11,10 +11,9 @@ from matplotlib.figure import Figure
 
 from medsens.analysis.results import Results
 from medsens.conditions import PAPER_CONDITIONS
-from medsens.report.figures.common import Drawn, flagged_title, flags_note, shortened
 from medsens.report.names import Names
 from medsens.report.published import HEATMAP_METRICS, PAPER, Published
-from medsens.report.style import COLUMN_WIDTH, GREY
+from medsens.report.style import COLUMN_WIDTH, GREY, Drawn, flagged_title, flags_note, shortened
 from medsens.report.table import NOT_APPLICABLE, percent
 from medsens.report.words import METRICS, explained
 
@@ -67,7 +66,7 @@ def heatmap(results: Results, names: Names, published: Sequence[Published]) -> D
         *(note for note, applies in optional.items() if applies),
         *flags_note(results, names.config.models, conditions),
     ]
-    return Drawn(figure, notes)
+    return figure, notes
 
 
 def _measured(results: Results, names: Names, condition: str) -> Iterator[_Row]:

@@ -4,9 +4,16 @@ from matplotlib.figure import Figure
 
 from medsens.analysis.results import Results
 from medsens.perturb.levels import LEVELS
-from medsens.report.figures.common import Drawn, flagged_title, flags_note
 from medsens.report.names import Names
-from medsens.report.style import COLUMN_WIDTH, plot_estimates, series_style, wrapped
+from medsens.report.style import (
+    COLUMN_WIDTH,
+    Drawn,
+    flagged_title,
+    flags_note,
+    plot_estimates,
+    series_style,
+    wrapped,
+)
 from medsens.report.tables.sensitivity import short_stems_note
 from medsens.report.words import span
 
@@ -48,4 +55,4 @@ def levels(results: Results, names: Names) -> Drawn | None:
         *short_stems_note(results),
         *flags_note(results, list(curves), ["levels"]),
     ]
-    return Drawn(figure, notes)
+    return figure, notes

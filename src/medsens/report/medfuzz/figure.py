@@ -17,7 +17,7 @@ _NOTE = (
 )
 
 
-def draw(targets: Sequence[TargetResults], stem: str | Path, notes: Sequence[str]) -> None:
+def draw(targets: Sequence[TargetResults], stem: Path, notes: Sequence[str]) -> None:
     surveyed = any(one.drop for target in targets for one in target.categories)
     size = (1 + 1.2 * surveyed) * style.COLUMN_WIDTH, 2.2 * len(targets)
     with style.figure_style():
@@ -39,7 +39,7 @@ def draw(targets: Sequence[TargetResults], stem: str | Path, notes: Sequence[str
         for axes in figure.axes:
             axes.tick_params(labelbottom=True)
             axes.grid(linewidth=0.4, color="#e5e5e5")
-        style.save_figure(figure, stem, [*notes, _NOTE])
+        style.save_figure(figure, [*notes, _NOTE], stem)
 
 
 def _categories(axes: Axes, target: TargetResults) -> None:
