@@ -64,13 +64,9 @@ class Lexicon:
         """The lexicon's names that are this one, give or take case, plural and spelling."""
         return self._by_key.get(exact_key(name)) or self._by_key.get(name_key(name), [])
 
-    def reordered_entries(self, name: str) -> list[Entry]:
-        """For "cancer of the lung", the entries of "lung cancer"."""
-        key = bag_key(name)
-        return self._by_key.get(key, []) if key != name_key(name) else []
-
     def concepts_of(self, name: str) -> frozenset[str]:
-        entries = self.entries(name) or self.reordered_entries(name)
+        """ "Cancer of the lung" has those of "lung cancer"."""
+        entries = self.entries(name) or self._by_key.get(bag_key(name), [])
         return frozenset(entry.concept.id for entry in entries)
 
     def is_fixed(self, name: str) -> bool:

@@ -1,13 +1,11 @@
 """Where a term stays as it is. A rule's docstring is its example, with options after "|"."""
 
 import re
-from typing import Any
 
 from medsens.lexicon.concepts import english_words
 from medsens.lexicon.contexts import has_listed_sense
 from medsens.lexicon.names import is_abbreviation
-from medsens.perturb.lexical.passage import Passage
-from medsens.perturb.lexical.place import Place, step
+from medsens.perturb.lexical.place import Place
 
 _NAME_ENDING = re.compile(
     r"(syndrome|disease|sign|test|virus|factor|index|score|scale|reflex|triad|law|act|program"
@@ -28,7 +26,8 @@ ADJECTIVE_ENDING = re.compile(r"(al|ic|ary|ous|ar|ive|ed|oid|ile)$")
 
 def quoted(at: Place) -> bool:
     """He wrote "fever" on the form."""
-    return at.passage.is_verbatim(at.mention.start, at.mention.end)
+    reach = 2 if at.is_one_word else 0  # a "puffy" tumor is one name
+    return at.passage.is_verbatim(at.mention.start - reach, at.mention.end)
 
 
 def name_is_asked_for(at: Place) -> bool:
@@ -99,8 +98,9 @@ def inside_a_longer_name(at: Place) -> bool:
 
 def start_of_a_name(at: Place) -> bool:
     """What is the vomiting reflex?"""
-    is_followed = at.follower is not None and _NAME_ENDING.match(at.after)
-    return bool(is_followed) and not is_abbreviation(at.text)
+    is_everyday = at.is_one_word and at.entry.concept.kind == "general"  # "treatment facility"
+    is_named = _NAME_ENDING.match(at.after) and not is_abbreviation(at.text)
+    return at.follower is not None and bool(is_everyday or is_named)
 
 
 def part_for_its_disorder(at: Place) -> bool:
@@ -112,20 +112,15 @@ def part_for_its_disorder(at: Place) -> bool:
     return is_bare and (is_abbreviation(at.text) or bool(_BEFORE_A_DISORDER.search(at.before)))
 
 
-def everyday_word_in_a_compound(at: Place) -> bool:
-    """He is at a treatment facility."""
-    return at.is_one_word and at.entry.concept.kind == "general" and at.follower is not None
-
-
-def after_a_quoted_name(at: Place) -> bool:
-    """He has a "puffy" tumor."""
-    start = at.mention.start
-    return at.is_one_word and start > 1 and at.passage.is_verbatim(start - 2, start - 1)
-
-
 def verb(at: Place) -> bool:
     """She bruises readily."""
-    return at.is_one_word and _is_verb(at.tokens[0])
+    token = at.tokens[0]
+    # The tagger calls many rare nouns verbs, so it must have an object, subject or auxiliary.
+    needs = {"dobj", "obj", "aux", "auxpass", "aux:pass", *["nsubj"] * (token.tag_ != "VBG")}
+    is_tagged = token.pos_ == "VERB" and token.lower_ in english_words()
+    is_verb = is_tagged and any(child.dep_ in needs for child in token.children)
+    # It also misses verbs, which an adverb of manner gives away.
+    return at.is_one_word and (is_verb or at.after.startswith(_MANNER))
 
 
 def gerund(at: Place) -> bool:
@@ -141,7 +136,11 @@ def adjective(at: Place) -> bool:
 
 def eponym(at: Place) -> bool:
     """She has a Smith tumor."""
-    return at.is_one_word and at.modifier is not None and _is_eponym(at.passage, at.modifier)
+    if not at.is_one_word or (word := at.modifier) is None or ADJECTIVE_ENDING.search(word.lower_):
+        return False
+    if word.is_title:
+        return not at.passage.starts_sentence(word.idx) or word.pos_ == "PROPN"
+    return word.tag_ == "POS" or word.lower_ not in english_words()
 
 
 RULES = (
@@ -161,8 +160,6 @@ RULES = (
 NOUN_RULES = (
     start_of_a_name,
     part_for_its_disorder,
-    everyday_word_in_a_compound,
-    after_a_quoted_name,
     verb,
     gerund,
     adjective,
@@ -173,31 +170,3 @@ NOUN_RULES = (
 def stays(at: Place) -> bool:
     rules = RULES if at.entry.term.form == "adjective" else RULES + NOUN_RULES
     return any(rule(at) for rule in rules)
-
-
-def _is_verb(token: Any) -> bool:
-    """The tagger calls many rare nouns verbs, so it must have an object, subject or auxiliary.
-
-    It also misses verbs, which an adverb of manner gives away: "and bruises easily".
-    """
-    following = step(token, 1)
-    if following is not None and following.lower_ in _MANNER:
-        return True
-    needs = {"dobj", "obj", "aux", "auxpass", "aux:pass"} | (
-        set() if token.tag_ == "VBG" else {"nsubj"}
-    )
-    return (
-        token.pos_ == "VERB"
-        and token.lower_ in english_words()
-        and any(child.dep_ in needs for child in token.children)
-    )
-
-
-def _is_eponym(passage: Passage, token: Any) -> bool:
-    if token.tag_ == "POS":
-        return True
-    if ADJECTIVE_ENDING.search(token.lower_):
-        return False
-    if token.is_title:
-        return not passage.starts_sentence(token.idx) or token.pos_ == "PROPN"
-    return token.lower_ not in english_words()

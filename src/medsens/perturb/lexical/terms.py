@@ -216,17 +216,12 @@ def _without_title_case(name: str, term: Term) -> str:
     if term.form != "noun" or term.use == "brand":
         return name
     words = name.split()
-
-    def is_ordinary(place: int, word: str) -> bool:
+    for place, word in enumerate(words):
         is_last = place == len(words) - 1 and "of" not in words
-        return word.lower() in english_words() or is_last or bool(ADJECTIVE_ENDING.search(word))
-
-    return " ".join(
-        word.lower()
-        if word[1:].islower() and "'" not in word and is_ordinary(place, word)
-        else word
-        for place, word in enumerate(words)
-    )
+        is_ordinary = is_last or word.lower() in english_words() or ADJECTIVE_ENDING.search(word)
+        if is_ordinary and word[1:].islower() and "'" not in word:
+            words[place] = word.lower()
+    return " ".join(words)
 
 
 def _in_spelling_of(text: str, name: str) -> str:

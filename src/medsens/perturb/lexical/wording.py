@@ -30,9 +30,8 @@ def wording_sites(passage: Passage) -> Iterator[Site]:
             continue
         for size, rule in _rules_by_first_word().get(american(word[0]), []):
             start, end = word.start(), passage.words[index : index + size][-1].end()
-            if phrase_key(passage.text[start:end]) == phrase_key(rule.before) and _fits(
-                passage, start, end, rule
-            ):
+            is_there = phrase_key(passage.text[start:end]) == phrase_key(rule.before)
+            if is_there and _fits(passage, start, end, rule):
                 free_from = end
                 yield fitted_site(passage, start, end, "wording", rule.after)
                 break
@@ -66,10 +65,8 @@ def _fits(passage: Passage, start: int, end: int, rule: WordingRule) -> bool:
     if rule.part_of_speech == "verb":
         if rule.tags == {"VBD"} and _AFTER_AN_AUXILIARY.search(before):
             return False  # the tagger takes "started" in "was the scheme started" for a past tense
-        return tokens[0].tag_.replace("VBP", "VB") in rule.tags and tokens[0].dep_ not in (
-            "amod",
-            "compound",
-        )
+        is_modifier = tokens[0].dep_ in ("amod", "compound")
+        return tokens[0].tag_.replace("VBP", "VB") in rule.tags and not is_modifier
     if rule.part_of_speech == "preposition":
         word = tokens[0]  # scispaCy's pipelines hang it from its noun, as a `case`
         objects = [child for child in word.children if child.dep_ == "pobj"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz.distance import Levenshtein
 
 from medsens.perturb.edits import Site
-from medsens.perturb.syntactic import lists, movement, questions, stems, voice
+from medsens.perturb.syntactic import lists, movement, stems, voice
 from medsens.perturb.syntactic.casing import upper_first
 from medsens.perturb.syntactic.grammar import words_of
 from medsens.perturb.syntactic.sentence import Sentence, prose_sentences
@@ -35,8 +35,8 @@ _FIRST_CHOICE: Rules = (
 # These change little but the frame, so they are for a sentence that no other rule suits.
 _LAST_RESORT: Rules = (
     ("stem_to_question", stems.ask_in_place),
-    ("question_to_stem", questions.question_to_stem),
-    ("partitive", questions.front_partitive),
+    ("question_to_stem", stems.question_to_stem),
+    ("partitive", stems.front_partitive),
     ("it_cleft", voice.it_cleft_statement),
 )
 RULES = _FIRST_CHOICE + _LAST_RESORT

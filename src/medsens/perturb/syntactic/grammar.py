@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from typing import TYPE_CHECKING, NamedTuple
 
-from medsens.lexicon.english import any_of, forms, lemmas, word_set
+from medsens.lexicon.english import forms, lemmas, word_set
 from medsens.lexicon.inflect import singular
 from medsens.perturb.syntactic.sentence import Sentence
 from medsens.perturb.syntactic.words import (
@@ -27,10 +27,6 @@ if TYPE_CHECKING:
     from spacy.tokens import Token
 
 FOLLOWING = "which of the following"
-_OPTIONS = re.compile(
-    rf"\b(?:all|except)\b|(?:^|, |\b(?:the|is|are|{any_of(PREPOSITIONS)}) )following|following$",
-    re.I,
-)
 # The tagger takes these for participles, in a case that runs on into its question.
 _TELLS_A_CASE = word_set("presented came complained brought")
 _OPENS_NO_NOUN = OPENERS | AUXILIARIES | RELATIVES | word_set("there also not")
@@ -64,11 +60,6 @@ def has_any(phrase: str, words: Set[str]) -> bool:
 
 def is_negated(phrase: str) -> bool:
     return has_any(phrase, NEGATIONS) or bool(re.search(r"n['’]t\b", phrase))
-
-
-def points_at_options(phrase: str) -> bool:
-    """True of "all" and "the following", but not of "pain following surgery"."""
-    return bool(_OPTIONS.search(phrase))
 
 
 def lemma(word: str, part: str = "VERB") -> str:
@@ -171,15 +162,6 @@ def is_plural(phrase: str) -> bool | None:
     # Latin plurals, and participles that follow the true head.
     is_doubtful = _LATIN_PLURAL.search(head[-1]) or (head[-1].endswith("ing") and len(head) > 1)
     return None if is_doubtful else False
-
-
-def agrees(subject: str, verb: str) -> bool:
-    """False if the verb surely has the wrong number, a fault that a rewrite would make worse."""
-    verb = verb.lower()
-    if verb in MODALS or verb not in ("are", "were", lemma(verb)) and not verb.endswith("s"):
-        return True
-    is_singular = verb.endswith("s") and verb != lemma(verb)
-    return is_plural(subject) is not is_singular
 
 
 def names_role(phrase: str) -> bool:

@@ -3,14 +3,13 @@
 import re
 from itertools import pairwise
 
-from medsens.lexicon.english import word_set
+from medsens.lexicon.english import any_of, word_set
 from medsens.perturb.syntactic.grammar import (
     count_verbs,
     is_noun_phrase,
     is_participle,
     lemma,
     names_role,
-    points_at_options,
     words_of,
 )
 from medsens.perturb.syntactic.sentence import Sentence
@@ -28,6 +27,11 @@ from medsens.perturb.syntactic.words import (
     VERDICTS,
 )
 
+# "All" and "the following", but not "pain following surgery".
+_POINTS_AT_OPTIONS = re.compile(
+    rf"\b(?:all|except)\b|(?:^|, |\b(?:the|is|are|{any_of(PREPOSITIONS)}) )following|following$",
+    re.I,
+)
 # "As" may also mean "because", and "about" may mean "roughly".
 _NOT_ALWAYS_PREPOSITIONS = word_set("about above around as below between since until")
 _TAKES_AS = word_set(
@@ -39,7 +43,7 @@ _TAKES_AS = word_set(
 
 def open_clause(sentence: Sentence) -> str | None:
     """The main clause of such a stem, less any article at its end."""
-    if not sentence.is_stem or points_at_options(sentence.body):
+    if not sentence.is_stem or _POINTS_AT_OPTIONS.search(sentence.body):
         return None
     text = re.sub(r" (?:the|an?|a/an)$", "", sentence.core)
     if len(words_of(text)) < 2 or re.search(r"[^A-Za-z]$|\bwhich\b.*,(?! is$)", text):

@@ -124,9 +124,11 @@ def prose_sentences(text: str, nlp: "Language", options: Sequence[str] = ()) -> 
         if numbering := _NUMBERING.match(text, start, end):
             start = numbering.end()
         raw = text[start:end]
+        bare = _ENDING.sub("", raw, count=1)
         is_last = end == stop
-        body = " ".join(_ENDING.sub("", raw, count=1).split())
-        ending = _ending(raw)
+        body = " ".join(bare.split())
+        marks = raw[len(bare) :].strip()
+        ending = "?" if "?" in marks else "." if marks == "." else ":"
         if (is_last or ending != ":") and _is_prose(body):
             asked = first_ask is not None and first_ask.end() <= start
             yield Sentence(start, end, lower_first(body), ending, is_last, asked, nlp, options)
@@ -135,11 +137,6 @@ def prose_sentences(text: str, nlp: "Language", options: Sequence[str] = ()) -> 
 @lru_cache(maxsize=1024)
 def _parse(nlp: "Language", text: str) -> "Doc":
     return nlp(text, disable=[name for name in ("ner", "lemmatizer") if name in nlp.pipe_names])
-
-
-def _ending(raw: str) -> str:
-    marks = raw[len(_ENDING.sub("", raw, count=1)) :].strip()
-    return "?" if "?" in marks else "." if marks == "." else ":"
 
 
 def _is_prose(body: str) -> bool:

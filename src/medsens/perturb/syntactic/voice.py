@@ -7,8 +7,6 @@ from medsens.lexicon.english import any_of, word_set
 from medsens.perturb.syntactic.grammar import (
     FOLLOWING,
     Clause,
-    agrees,
-    count_verbs,
     has_any,
     head_word,
     inflect,
@@ -65,7 +63,7 @@ def _transitive_clause(sentence: Sentence) -> Clause | None:
     subject, verb, target = clause
     if sentence.has_participle_lead or not _is_plain(sentence, subject):
         return None
-    if not agrees(subject, verb) or re.search(r"\b(?:ago|earlier|later|today)\b", subject):
+    if re.search(r"\b(?:ago|earlier|later|today)\b", subject):
         return None
     if not _is_plain(sentence, target) or has_any(target, {"that"}):
         return None
@@ -196,11 +194,10 @@ def _conjugated(predicate: str, modal: str | None, negated: bool, plural: bool |
 def _is_asked(sentence: Sentence, phrase: str) -> bool:
     """Such as "which drug", "all of these" or "a lack of which vitamin"."""
     found = re.fullmatch(rf"(?:{ALL}|(?:{_CHANGE} )?{_WHICH})( .+)?", phrase, re.I)
-    noun = (found[1] or "").strip() if found else ""
-    if not found or not noun:
+    if not found or not (noun := (found[1] or "").strip()):
         return bool(found)
     is_short = len(words_of(noun)) <= 5 and not has_any(noun, PREPOSITIONS - {"of"})
-    return is_short and not count_verbs(sentence, noun) and _is_a_thing(sentence, noun)
+    return is_short and _is_a_thing(sentence, noun)
 
 
 def _filled(asked: str) -> str:
