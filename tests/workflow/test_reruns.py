@@ -148,5 +148,5 @@ def test_an_edit_to_perturbation_code_takes_effect(project, tmp_path):
 def test_an_error_message_or_a_table_reruns_no_earlier_stage(project):
     with project.edited("errors.py"), project.edited("runtime/hub.py"):
         assert project.plan() == set()
-    with project.edited("report/latex.py"):
+    with project.edited("report/table_files.py"):
         assert project.plan() == FINAL
