@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 from os.path import commonprefix
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -14,7 +13,6 @@ from medsens.models import open_model
 from medsens.records import Message, Prompt
 from medsens.runtime.linear import matrix_peak
 from medsens.scoring.bertscore import BertScore
-from medsens.scoring.similarity_cache import SimilarityCache
 
 WARM_UP = Prompt(
     id="warm-up",
@@ -41,10 +39,9 @@ def choice(model: dict, prompts: list[dict]) -> dict[str, Any]:
 
 def bertscore(model: dict, conditions: list[list[list[str]]]) -> dict[str, Any]:
     scorer = BertScore(model["folder"], model["layers"])
-    scorer.f1([("Warm", "up")], SimilarityCache(None))
+    scorer.f1([("Warm", "up")])
     pairs = [(candidate, reference) for pairs in conditions for candidate, reference in pairs]
-    with TemporaryDirectory() as cache:
-        run = timed(lambda: scorer.f1(pairs, SimilarityCache(Path(cache))))
+    run = timed(lambda: scorer.f1(pairs))
     tokens = sum(len(sent_encode(scorer.tokenizer, text)) for text in set().union(*pairs))
     return run | {"flops": _bert_flops(scorer.config, tokens * scorer.layers)}
 

@@ -1,7 +1,7 @@
 """BERTScore, with bert-score's model, tokens and matching, and each text embedded once."""
 
 import csv
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -26,7 +26,6 @@ from medsens.runtime import hardware, hub
 from medsens.runtime.batches import batched, padded, token_budget
 from medsens.runtime.embeddings import pieces
 from medsens.runtime.linear import pack_linears
-from medsens.scoring.similarity_cache import SimilarityCache
 
 # Texts are embedded this many tokens at a time, and dropped after their last pair.
 WINDOW_TOKENS = 40_000
@@ -50,19 +49,18 @@ class BertScore:
         self.device = hardware.choose_device()
 
     @torch.inference_mode()
-    def f1(self, pairs: list[Pair], cache: SimilarityCache) -> list[float]:
+    def f1(self, pairs: list[Pair]) -> list[float]:
         """Each (candidate, reference) pair's score. No text is empty."""
         uses = Counter(text for pair in pairs for text in pair)
         parts = {text: self._tokens_in_pieces(text) for text in uses}
         tokens = {text: [token for part in own for token in part] for text, own in parts.items()}
-        references = {reference for _, reference in pairs}
         held: dict[str, Tensor] = {}
         scores: dict[Pair, float] = {}
         total = sum(map(len, tokens.values()))
         progress = tqdm(total=total, desc="BERTScore", unit="token", delay=3, mininterval=5)
         for window in _windows(pairs, tokens):
             new = [t for t in dict.fromkeys(t for pair in window for t in pair) if t not in held]
-            for text, embedding in self._embed(new, parts, references, cache):
+            for text, embedding in self._embed({text: parts[text] for text in new}).items():
                 held[text] = embedding
                 progress.update(len(embedding))
             for pair in window:
@@ -84,33 +82,18 @@ class BertScore:
         parts = pieces(text, lambda part: len(tokenizer.encode(part, verbose=False)), limit)
         return [utils.sent_encode(tokenizer, part) for part in parts]
 
-    def _embed(
-        self,
-        texts: list[str],
-        parts: dict[str, list[list[int]]],
-        references: set[str],
-        cache: SimilarityCache,
-    ) -> Iterator[tuple[str, Tensor]]:
-        missing: dict[tuple[str, int], list[int]] = {}
-        for text in texts:
-            saved = cache.embedding(text) if text in references else None
-            if saved is None:
-                missing |= {(text, at): part for at, part in enumerate(parts[text])}
-            else:
-                yield text, torch.from_numpy(saved)
-        done: dict[str, dict[int, Tensor]] = defaultdict(dict)
+    def _embed(self, parts: dict[str, list[list[int]]]) -> dict[str, Tensor]:
+        tokens = {(text, at): part for text, own in parts.items() for at, part in enumerate(own)}
         budget, pad = token_budget(self.device), self.tokenizer.pad_token_id
-        longest_first = sorted(missing, key=lambda key: -len(missing[key]))
-        for batch in batched(longest_first, lambda key: len(missing[key]), budget, budget):
-            inputs = padded([missing[key] for key in batch], pad, self.device)
+        longest_first = sorted(tokens, key=lambda key: -len(tokens[key]))
+        rows = {}
+        for batch in batched(longest_first, lambda key: len(tokens[key]), budget, budget):
+            inputs = padded([tokens[key] for key in batch], pad, self.device)
             hidden = utils.bert_encode(self._model, inputs["input_ids"], inputs["attention_mask"])
-            for (text, at), row in zip(batch, hidden.cpu(), strict=True):
-                done[text][at] = row[: len(missing[text, at])]
-                if len(done[text]) == len(parts[text]):
-                    embedding = torch.cat([part for _, part in sorted(done.pop(text).items())])
-                    if text in references:  # other models' jobs have the same references
-                        cache.save_embedding(text, embedding.numpy())
-                    yield text, embedding
+            rows |= {
+                key: row[: len(tokens[key])] for key, row in zip(batch, hidden.cpu(), strict=True)
+            }
+        return {t: torch.cat([rows[t, at] for at in range(len(own))]) for t, own in parts.items()}
 
     def _match(
         self, candidate: tuple[Tensor, list[int]], reference: tuple[Tensor, list[int]]

@@ -52,7 +52,7 @@ class Similarity:
             if known := self._cache.scores(pair):
                 scores[pair] = Similarities(*known)
         if missing := [pair for pair in pairs if pair not in scores]:
-            f1s = self._bertscore.f1(missing, self._cache)
+            f1s = self._bertscore.f1(missing)
             baseline = self._bertscore.baseline
             for pair, f1, cosine in zip(missing, f1s, self._cosines(missing), strict=True):
                 rescaled = None if baseline is None else (f1 - baseline) / (1 - baseline)

@@ -1,24 +1,17 @@
-"""Keeps scores, and the references' token embeddings, for other models' jobs and later runs.
+"""Keeps scores for other models' jobs and later runs.
 
-Each file is written whole and then renamed, so jobs need no lock. It opens with a digest of its
-name and content, so one that is damaged only costs the time to compute it again.
+Each job writes a file of its own, so none needs a lock. A file opens with a digest of its name and
+content, so one that is unfinished or damaged only costs the time to compute its scores again.
 """
 
 import contextlib
 import hashlib
-import io
 import json
-import os
 import uuid
 from collections.abc import Mapping
-from functools import cached_property
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
-
-MAX_EMBEDDING_BYTES = 2_000_000_000  # about 490,000 tokens of roberta-large
-MAX_SCORE_BYTES = 100_000_000  # about a million pairs
+MAX_BYTES = 100_000_000  # about a million pairs
 
 Scores = tuple[float, float | None, float]
 
@@ -26,67 +19,33 @@ Scores = tuple[float, float | None, float]
 class SimilarityCache:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
+        self._scores: dict[str, Scores] = {}
+        room = MAX_BYTES
+        with contextlib.suppress(OSError):  # another job may have just deleted a file
+            paths = folder.glob("*.scores") if folder else ()
+            for path in sorted(paths, key=lambda path: -path.stat().st_mtime):
+                content = path.read_bytes()
+                if (room := room - len(content)) < 0:
+                    path.unlink()
+                elif content[:32] == _digest(path, content[32:]):
+                    self._scores |= json.loads(content[32:])
 
     def scores(self, pair: tuple[str, str]) -> Scores | None:
-        return self._scores.get(_key(*pair))
+        return self._scores.get(_key(pair))
 
     def save_scores(self, scores: Mapping[tuple[str, str], Scores]) -> None:
         if self._folder:
-            entries = {_key(*pair): values for pair, values in scores.items()}
-            self._scores.update(entries)
-            _write(self._folder / f"{uuid.uuid4().hex}.scores", json.dumps(entries).encode())
-            _trim(self._folder, "*.scores", MAX_SCORE_BYTES)
-            _trim(self._folder, "*.embedding", MAX_EMBEDDING_BYTES)
-
-    def embedding(self, text: str) -> NDArray[np.float32] | None:
-        content = _read(self._folder / f"{_key(text)}.embedding") if self._folder else None
-        return np.load(io.BytesIO(content), allow_pickle=False) if content else None
-
-    def save_embedding(self, text: str, embedding: NDArray[np.float32]) -> None:
-        if self._folder:
-            content = io.BytesIO()
-            np.save(content, embedding, allow_pickle=False)
-            _write(self._folder / f"{_key(text)}.embedding", content.getvalue())
-
-    @cached_property
-    def _scores(self) -> dict[str, Scores]:
-        scores: dict[str, Scores] = {}
-        for path in sorted(self._folder.glob("*.scores")) if self._folder else ():
-            scores.update(json.loads(_read(path) or "{}"))
-        return scores
+            self._scores |= (entries := {_key(pair): values for pair, values in scores.items()})
+            path = self._folder / f"{uuid.uuid4().hex}.scores"
+            content = json.dumps(entries).encode()
+            with contextlib.suppress(OSError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(_digest(path, content) + content)
 
 
-def _key(*texts: str) -> str:
-    return hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:32]
+def _key(pair: tuple[str, str]) -> str:
+    return hashlib.sha256(json.dumps(pair).encode()).hexdigest()[:32]
 
 
 def _digest(path: Path, content: bytes) -> bytes:
     return hashlib.sha256(path.name.encode() + content).digest()
-
-
-def _read(path: Path) -> bytes | None:
-    with contextlib.suppress(OSError), open(path, "rb") as file:
-        digest, content = file.read(32), file.read()
-        return content if digest == _digest(path, content) else None
-    return None
-
-
-def _write(path: Path, content: bytes) -> None:
-    partial = path.with_name(f"{uuid.uuid4().hex}.partial")
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(_digest(path, content) + content)
-            os.replace(partial, path)
-        finally:
-            partial.unlink(missing_ok=True)
-
-
-def _trim(folder: Path, pattern: str, limit: int) -> None:
-    """Delete the oldest files beyond the limit."""
-    with contextlib.suppress(OSError):  # another job is trimming too
-        stats = {path: path.stat() for path in folder.glob(pattern)}
-        for path in sorted(stats, key=lambda path: -stats[path].st_mtime):
-            limit -= stats[path].st_size
-            if limit < 0:
-                path.unlink()

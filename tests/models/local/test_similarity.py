@@ -1,6 +1,7 @@
 """Similarity scores against bert-score and sentence-transformers called directly."""
 
 import json
+import os
 import random
 import sys
 from importlib.machinery import ModuleSpec
@@ -114,18 +115,13 @@ def test_pieces_fit_and_lose_no_word(seed):
     assert " ".join(parts).split() == text.split() and max(map(len, parts)) <= limit
 
 
-def test_another_models_job_reuses_scores_and_references(bert, embedded, tmp_path):
+def test_another_models_job_reuses_scores(bert, embedded, tmp_path):
     def score(candidates, cache=tmp_path, folder=bert, **changes):
         embedded.clear()
         return Similarity(settings_for(folder, **changes), cache).score(candidates, texts(4, 0))
 
     first = score(texts(4, 1))
     assert score(texts(4, 1)) == first and not embedded
-    second = score(texts(4, 2))
-    assert len(embedded) == 4
-    assert np.array(second, float) == pytest.approx(
-        np.array(score(texts(4, 2), None), float), abs=1e-5, nan_ok=True
-    )
     assert score(texts(4, 1), bertscore_layers=1) != first and len(embedded) == 8
 
 
@@ -140,18 +136,15 @@ def test_new_weights_in_the_same_folder_are_not_given_old_scores(tmp_path):
 @pytest.mark.parametrize(
     "damage",
     [
-        lambda own, other: own[: len(own) * 9 // 10],
-        lambda own, other: own[:-6] + bytes([own[-6] ^ 1]) + own[-5:],
-        lambda own, other: other,
+        lambda own: own[: len(own) * 9 // 10],
+        lambda own: own[:-6] + bytes([own[-6] ^ 1]) + own[-5:],
     ],
-    ids=["cut short", "a byte changed", "another file's content"],
+    ids=["cut short", "a byte changed"],
 )
 def test_a_damaged_cache_only_costs_time(bert, embedded, tmp_path, damage):
     first = Similarity(settings_for(bert), tmp_path).score(texts(3, 1), texts(3, 0))
-    files = {path: path.read_bytes() for path in tmp_path.glob("similarity-v2/*/*")}
-    assert len(files) == 4
-    for path, other in zip(files, [*list(files.values())[1:], *files.values()], strict=False):
-        path.write_bytes(damage(files[path], other))
+    (path,) = tmp_path.glob("similarity-v2/*/*")
+    path.write_bytes(damage(path.read_bytes()))
     assert Similarity(settings_for(bert), tmp_path).score(texts(3, 1), texts(3, 0)) == first
     assert len(embedded) == 12
 
@@ -163,13 +156,15 @@ def test_a_cache_that_cannot_be_written_only_costs_time(bert, tmp_path):
 
 
 def test_the_cache_stays_within_its_limit(tmp_path, monkeypatch):
-    monkeypatch.setattr(similarity_cache, "MAX_EMBEDDING_BYTES", 10_000)
+    monkeypatch.setattr(similarity_cache, "MAX_BYTES", 200)
     cache = SimilarityCache(tmp_path)
     for text in "abcde":
-        cache.save_embedding(text, np.zeros(1000, np.float32))
+        cache.save_scores({(text, text): (1, None, 1)})
+    for path in tmp_path.iterdir():
+        os.utime(path, (0, 0))
     cache.save_scores({("a", "b c"): (0.5, None, 0.25)})
     again = SimilarityCache(tmp_path)
-    assert sum(again.embedding(text) is not None for text in "abcde") == 2
+    assert len([*tmp_path.iterdir()]) == 2
     assert list(again.scores(("a", "b c"))) == [0.5, None, 0.25]
     assert again.scores(("b c", "a")) is again.scores(("a b", "c")) is None
 
