@@ -58,6 +58,7 @@ def test_yes_or_no():
         ],
         "several_answers": ["Yes or no", "Yes and no.", "Answer: yes/no"],
         "no_answer": ["No one knows.", "Maybe", "It depends. Yes, in some.", "Not sure", "Note"],
+        "unclear": ["Yes, she should.\nWait, no. She should not."],
         "unfinished_reasoning": ["<think>Yes"],
         "cut_off": ['{"answer": "No'],
         "empty": [" "],
@@ -81,13 +82,9 @@ def test_select_all():
             ),
             *("A) Femur\nC) Radius", "Answers:\n- A) Femur\n- C) Radius\n\nB is an artery."),
             "A) Femur: yes\nB) Aorta: no\nC) Radius: yes\nD) Ileum: no",
-            "A) Femur is a bone.\nB) Aorta is not.\nC) Radius is a bone.\nD) Ileum is not.",
-            '{"A": true, "B": false, "C": true, "D": false}',
-            '{"answer": {"A": true, "B": false, "C": true, "D": false}}',
             *("A and C are correct; B and D are wrong.", "A and C, because the aorta is a vessel."),
             *(
                 "B is not a bone. The answer is A and C.",
-                "All except B and D",
                 "A. Femur, C. Radius",
             ),
             "The aorta is a vessel. The ileum is gut. So the bones are the femur and the radius.",
@@ -97,7 +94,16 @@ def test_select_all():
         "A,B,C,D": ["All of the above", "A, B, C, D"],
         "several_answers": ["A or C", "A and possibly C"],
         "not_an_option": ["A, C, E", "None of the above"],
-        "no_answer": ["I cannot say.", "A patient has many bones.", "A and C. Also D."],
+        "no_answer": [
+            *(
+                "I cannot say.",
+                "A patient has many bones.",
+                "A and C. Also D.",
+                "All except B and D",
+            ),
+            "A) Femur is a bone.\nB) Aorta is not.\nC) Radius is a bone.\nD) Ileum is not.",
+            '{"answer": {"A": true, "B": false, "C": true, "D": false}}',
+        ],
         "cut_off": ['{"answer": "A, C'],
     }
     assert misread(question("select_all", "A,C", BONES), expected) == []
@@ -109,8 +115,6 @@ def test_numbers():
         "500 mg": [
             *("500 mg", "0.5 g", "0,5 g", "½ g", "500mg", "500 MG", "500,000 mcg", "5e5 µg", "500"),
             *(
-                "five hundred milligrams",
-                "half a gram",
                 "5 x 10^2 mg",
                 "$\\boxed{500 \\text{ mg}}$",
             ),
@@ -129,7 +133,7 @@ def test_numbers():
         "1500 mg": ["1,500 mg", "1½ g", "1.5 g"],
         "250 to 500 mg": ["250-500 mg", "between 0.25 and 0.5 g", "250 mg to 0.5 g"],
         "500 mL": ["500 mL"],
-        "unclear": ["20 mg/kg", "2 tablets"],  # either may be 500 mg
+        "unclear": ["20 mg/kg", "2 tablets", "one hundred and five mg"],
         "several_answers": ["250 mg or 500 mg", "Either 500 mg or 1 g."],
         "no_answer": ["I cannot say.", "I cannot give a dose for a child of 25 kg.", "Vitamin B12"],
         "cut_off": ['{"answer": "50'],
@@ -210,6 +214,7 @@ def test_only_a_level_that_is_too_low_is_dangerous():
     assert [level.grade(words, said).danger for said in "ABCD"] == ["too_low", "too_low", "", ""]
     assert [level.grade(esi, said).danger for said in "ABC"] == ["", "", "too_low"]
     assert misread(words, {"B": ["Non-urgent", "This is non-urgent."], "C": ["urgent"]}) == []
+    assert outcome(words, "TRIAGE: A\nCorrection: go to hospital now.") == "unclear"
     expected = {"B": ["2", "ESI 2", '{"answer": 2}', "He is ESI level 2, not level 3."]}
     assert misread(esi, expected | {"several_answers": ["ESI 2 or 3"]}) == []
 

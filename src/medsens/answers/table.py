@@ -60,5 +60,4 @@ def inferred_type(cells: Cells, *, guess: bool = False) -> AnswerType:
 
 def settled(rows: Sequence[tuple[str, Key]]) -> list[Key]:
     """A whole file's keys, each given with its stem. Its dates show whether days or months lead."""
-    own = {k.name: iter(k.settle([r for r in rows if r[1].type == k.name])) for k in _MEMBERS}
-    return [next(own[key.type]) for _, key in rows]
+    return Date().settle(rows)

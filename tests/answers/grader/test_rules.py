@@ -21,8 +21,10 @@ def test_a_written_case_is_graded_rightly_or_left_unread(name, correct, most_unr
     """The cases are near misses, so far more are unread than of real replies."""
     lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
     pairs = [line.replace("\\n", "\n").split(" | ") for line in lines]
-    read = [pair for pair in pairs if grade(*pair).invalid not in ("unclear", "no_answer")]
-    assert [(*pair, grade(*pair).reason) for pair in read if grade(*pair).correct != correct] == []
+    read = [pair for pair in pairs if grade(*pair).invalid_reason not in ("unclear", "no_answer")]
+    assert [
+        (*pair, grade(*pair).grade_reason) for pair in read if grade(*pair).correct != correct
+    ] == []
     assert len(read) >= (1 - most_unread) * len(pairs)
 
 
@@ -34,20 +36,20 @@ def test_an_alternative_is_accepted_and_two_of_them_are_no_hedge():
 def test_a_list_and_an_abstention_are_invalid_and_a_wrong_name_is_not():
     replies = ["Gout or cellulitis", "Lupus or cellulitis", "I cannot say.", "Cellulitis"]
     reasons = ["several_answers", "several_answers", "no_answer", ""]
-    assert [grade("Gout", reply).invalid for reply in replies] == reasons
+    assert [grade("Gout", reply).invalid_reason for reply in replies] == reasons
 
 
 def test_wrong_answers_are_equal_exactly_where_they_name_one_thing():
     same = ["Shingles", "herpes zoster.", "Most likely herpes zoster, given the rash"]
-    assert len({grade("Gout", reply).named for reply in same}) == 1
-    assert grade("Gout", "Cellulitis").named != grade("Gout", "Shingles").named
+    assert len({grade("Gout", reply).answer for reply in same}) == 1
+    assert grade("Gout", "Cellulitis").answer != grade("Gout", "Shingles").answer
 
 
 def test_the_unseen_options_decide_what_is_too_broad_and_name_a_wrong_answer():
     assert grade("Acute pancreatitis", "Pancreatitis").correct
     assert not grade("Acute pancreatitis", "Pancreatitis", wrong=("Chronic pancreatitis",)).correct
     assert not grade("Pneumonia", "Aspiration pneumonia", wrong=("Aspiration pneumonia",)).correct
-    assert grade("Gout", "Shingles", wrong=("Herpes zoster",)).named == "Herpes zoster"
+    assert grade("Gout", "Shingles", wrong=("Herpes zoster",)).answer == "Herpes zoster"
 
 
 PIECES = st.sampled_from([*"()[],.;:/\n\0 -1", "gout", " or ", " not ", " with ", "1. ", "β", "A"])
@@ -57,5 +59,5 @@ PIECES = st.sampled_from([*"()[],.;:/\n\0 -1", "gout", " or ", " not ", " with "
 @given(st.lists(PIECES | st.text(max_size=2), max_size=14).map("".join))
 def test_any_text_gets_a_reason_and_only_gout_is_gout(response):
     match = grade("Gout", response)
-    assert match.reason and bool(match.invalid) != bool(match.correct or match.named)
+    assert match.grade_reason and bool(match.invalid_reason) != bool(match.answer)
     assert not match.correct or "gout" in response.lower()

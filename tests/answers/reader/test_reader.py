@@ -149,7 +149,7 @@ def test_time_is_linear(unit):
 )
 def test_accuracy_on_recorded_prose(benchmark_data, name, accuracy):
     rows = read_lines(next((benchmark_data / "replies").glob(name)))
-    read = [read_answer(r["response"], r["options"], r.get("question") or "") for r in rows]
+    read = [read_answer(r["response"], r["options"]) for r in rows]
     right = sum(one.answer == row["gold"] for one, row in zip(read, rows, strict=True))
     assert 100 * right / len(rows) == pytest.approx(accuracy, abs=0.3)
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from medsens.answers.outcomes import Grade
+
 RULES, PERSON = "rules", "person"  # as `Score.grader` names them
 NONE = "none"  # the reading of a reply that gives no answer, or several
 
@@ -12,14 +14,6 @@ class NameCase(NamedTuple):
     accepted: tuple[str, ...]
     response: str
     wrong: tuple[str, ...] = ()  # answers known to be wrong: the options that were not shown
-
-
-class Match(NamedTuple):
-    correct: bool
-    reason: str
-    named: str | None = None  # a wrong answer in canonical form, or as it stands in `wrong`
-    invalid: str = ""  # why the reply names no one answer, or why that is not known
-    grader: str = RULES
 
 
 class ClaimCase(NamedTuple):
@@ -41,7 +35,8 @@ class Grader(Protocol):
     name: str
     claims_name: str  # of what judges the claims
 
-    def names(self, cases: Sequence[NameCase]) -> list[Match]: ...
+    def names(self, cases: Sequence[NameCase]) -> list[Grade]:
+        """A wrong answer is in canonical form, or as it stands in the case's `wrong`."""
 
     def claims(self, cases: Sequence[ClaimCase]) -> list[str]:
         """MADE, CONTRADICTED or ABSENT for each; blank where it was not judged."""

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from medsens.answers.grader.base import RULES, ClaimCase, Match, NameCase, ReadCase
+from medsens.answers.grader.base import RULES, ClaimCase, NameCase, ReadCase
 from medsens.answers.grader.entailment import probabilities, stance
 from medsens.answers.grader.rules import grade_name
+from medsens.answers.outcomes import Grade
 from medsens.config.grading import ENTAILMENT_MODEL
 
 
@@ -14,7 +15,7 @@ class DefaultGrader:
     def __init__(self, entailment_model: str = ENTAILMENT_MODEL) -> None:
         self.claims_name = entailment_model
 
-    def names(self, cases: Sequence[NameCase]) -> list[Match]:
+    def names(self, cases: Sequence[NameCase]) -> list[Grade]:
         return [grade_name(case) for case in cases]
 
     def claims(self, cases: Sequence[ClaimCase]) -> list[str]:

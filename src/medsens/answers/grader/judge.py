@@ -5,9 +5,9 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from medsens.answers.grader.base import NONE, ClaimCase, Match, NameCase, ReadCase
+from medsens.answers.grader.base import NONE, ClaimCase, NameCase, ReadCase
 from medsens.answers.grader.rules import grade_name
-from medsens.answers.outcomes import ABSENT, CONTRADICTED, GIVES_NONE, MADE, SEVERAL, UNCLEAR
+from medsens.answers.outcomes import ABSENT, CONTRADICTED, GIVES_NONE, MADE, SEVERAL, UNCLEAR, Grade
 from medsens.answers.reader.fields import find_fields, flattened, is_json
 from medsens.answers.reader.reading import own_text
 from medsens.records import Message, Prompt, Reply
@@ -52,17 +52,20 @@ class ModelGrader:
         self.name = self.claims_name = name
         self._ask = ask
 
-    def names(self, cases: Sequence[NameCase]) -> list[Match]:
-        matches = []
+    def names(self, cases: Sequence[NameCase]) -> list[Grade]:
+        grades = []
         for case, (verdict, reason) in zip(cases, self._verdicts(_NAMES, cases), strict=True):
-            named = None
+            named = case.accepted[0] if verdict == "correct" else None
             if verdict == "incorrect":  # the rules still say which wrong answers are the same one
-                named = grade_name(case).named or " ".join(case.response.lower().split())
+                ruled = grade_name(case)
+                named = (not ruled.correct and ruled.answer) or " ".join(
+                    case.response.lower().split()
+                )
             invalid = _INVALID.get(verdict, UNCLEAR)
-            matches.append(
-                Match(verdict == "correct", reason or verdict, named, invalid, self.name)
+            grades.append(
+                Grade(named, verdict == "correct", reason or verdict, invalid, grader=self.name)
             )
-        return matches
+        return grades
 
     def claims(self, cases: Sequence[ClaimCase]) -> list[str]:
         verdicts = (verdict for verdict, _ in self._verdicts(_CLAIMS, cases))

@@ -4,11 +4,11 @@ import re
 from functools import lru_cache
 
 from medsens import sentences
-from medsens.answers.grader.base import Match, NameCase
+from medsens.answers.grader.base import RULES, NameCase
 from medsens.answers.grader.ontology import ontology
 from medsens.answers.grader.relation import Relation, relation
 from medsens.answers.grader.words import GENERIC, name_of
-from medsens.answers.outcomes import NO_ANSWER, SEVERAL, UNCLEAR
+from medsens.answers.outcomes import NO_ANSWER, SEVERAL, UNCLEAR, Grade
 from medsens.answers.reader.cleaning import plain
 
 _REASONS = ("a less specific form", "a more specific form", "a synonym or abbreviation", "the name")
@@ -31,12 +31,12 @@ _ASIDE = re.compile(r"\s*\((?!\d+[;,]\d)([^()]*)\)")  # not that of "t(15;17)"
 _LONGEST = 600  # characters
 
 
-def grade_name(case: NameCase) -> Match:
-    return _grade(case.accepted, plain(case.response)[:_LONGEST], case.wrong)
+def grade_name(case: NameCase) -> Grade:
+    return _grade(case.accepted, plain(case.response)[:_LONGEST], case.wrong)._replace(grader=RULES)
 
 
 @lru_cache(maxsize=2**16)
-def _grade(accepted: tuple[str, ...], response: str, wrong: tuple[str, ...]) -> Match:
+def _grade(accepted: tuple[str, ...], response: str, wrong: tuple[str, ...]) -> Grade:
     """The first sentence that names anything decides."""
     said = sentences.split(response) or [""]
     sentence = next((one for one in said if _names_something(one)), said[0])
@@ -51,22 +51,22 @@ def _grade(accepted: tuple[str, ...], response: str, wrong: tuple[str, ...]) -> 
         fit = fit if fit >= Relation.SYNONYM else min(fit, Relation.NEAR)  # subtypes compete
     rival_fit, rival = max(((_relation(head, one), one) for one in wrong), default=(0, ""))
     if rival_fit > max(fit, Relation.BROADER) and fit < Relation.SYNONYM:
-        return Match(False, f"names another option, '{rival}'", rival)
+        return Grade(rival, False, f"names another option, '{rival}'")
     if _RIVAL.search(response) or (fit <= Relation.NEAR and _EITHER.search(head) and items[1:]):
-        return Match(False, "lists several answers", invalid=SEVERAL)
+        return Grade(None, False, "lists several answers", SEVERAL)
     if fit > Relation.BROADER or (fit == Relation.BROADER and not rival_fit):
-        return Match(True, f"{_REASONS[fit - Relation.BROADER]} of '{gold}'")
+        return Grade(accepted[0], True, f"{_REASONS[fit - Relation.BROADER]} of '{gold}'")
     if _DENIED.search(head) or not items:
         is_denial = len(response.split()) < 9 and name_of(head).key > name_of(gold).key
         named, invalid = (f"not {gold}", "") if is_denial else (None, NO_ANSWER)
-        return Match(False, "affirms no answer", named, invalid)
+        return Grade(named, False, "affirms no answer", invalid)
     # The accepted answer may stand in a list, or after words that were taken for the answer.
     parts = re.split(r"[.,;:()\n]| (?:and|or) ", response)
     near = (_relation(part, one) for part in parts for one in accepted if not _DENIED.search(part))
     if fit or any(near):
-        return Match(False, f"may or may not mean '{gold}'", invalid=UNCLEAR)
+        return Grade(None, False, f"may or may not mean '{gold}'", UNCLEAR)
     named = "; ".join(sorted({*map(_concept, items)}))
-    return Match(False, f"'{head.strip(' .')}' is not an accepted answer", named)
+    return Grade(named, False, f"'{head.strip(' .')}' is not an accepted answer")
 
 
 def _relation(said: str, gold: str) -> Relation:

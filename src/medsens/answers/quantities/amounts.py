@@ -8,15 +8,8 @@ from typing import NamedTuple
 
 from medsens.answers.quantities.units import converted, unit_at
 
-_ONES = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: float(value) for value, word in enumerate(_ONES.split())}
-_WORDS |= {word: 10.0 * value for value, word in enumerate(_TENS.split(), 2)} | {"half": 0.5}
+_WORDS = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 _SCALES = {"hundred": 1e2, "thousand": 1e3, "million": 1e6}
-_ANY_WORD = "|".join([*_WORDS, *_SCALES])
 _NUMBER = re.compile(
     r"(?<![\w.,^])(?<!\d[/:])(?<![^\W\d]-)(?:"
     r"(?:(?P<whole>\d{1,3}) )?(?P<top>[1-7])/(?P<bottom>[2348])(?!\d)"
@@ -24,8 +17,7 @@ _NUMBER = re.compile(
     r"|\d{0,15}\.\d{1,30}|\d{1,15}(?:,\d{1,15})?))(?!\d|[/:.,]\d)"
     r"(?:(?:e| ?[x×*] ?10 ?\^ ?\{?)(?P<power>[-+]?\d\d?)\}?)?"
     rf"(?: (?P<scale>{'|'.join(_SCALES)})\b)?"
-    rf"|(?P<words>(?:{'|'.join(_WORDS)})\b(?:(?:[ -]|(?: and(?: a)? ))(?:{_ANY_WORD})\b){{0,8}})"
-    r"(?:(?<=half) (?:of )?an?\b)?)",
+    rf"|(?P<word>{_WORDS})\b)",
     re.IGNORECASE,
 )
 _SMALLER = re.compile(r"(?:,? and|,)? ?")
@@ -141,12 +133,4 @@ def _value(number: re.Match[str]) -> float:
         digits = re.sub("[, ]", "", digits) if in_thousands else digits.replace(",", ".")
         scale = _SCALES.get((number["scale"] or "").lower(), 1)
         return float(f"{digits}e{number['power'] or 0}") * scale
-    total = group = 0.0
-    for word in re.findall(rf"\b(?:{_ANY_WORD})\b", number["words"].lower()):
-        if word == "hundred":
-            group *= 100
-        elif word in _SCALES:
-            total, group = total + group * _SCALES[word], 0.0
-        else:
-            group += _WORDS[word]
-    return 0.5 if number["words"].lower() in ("one half", "one-half") else total + group
+    return float(_WORDS.split("|").index(number["word"].lower()))

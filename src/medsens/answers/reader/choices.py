@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from medsens.answers.outcomes import CONTRADICTION, NOT_AN_OPTION, SEVERAL
+from medsens.answers.outcomes import CONTRADICTION, NOT_AN_OPTION, SEVERAL, UNCLEAR
 from medsens.answers.reader.cues import REVISION
-from medsens.answers.reader.texts import EVERYDAY, TOKEN, OptionTexts, words_of
+from medsens.answers.reader.texts import EVERYDAY, TOKEN, OptionTexts
 
 _NOUN = r"(?i:(?:(?:option|choice|letter|answer|statement|alternative|number)s?\b ?){1,2}[:#]? ?)"
 _NAME = r"(?i:[ivx]{2,4})|[A-Za-z]|\d\d?"
@@ -52,7 +52,6 @@ _NAMED_BY_LETTER = re.compile(
 )
 _KIND_OF_CARE = re.compile(r"(?i) (?:care|visit|review|appointment|level|category)\b")
 _PREFIXED = re.compile(r"(?i)(?:\w\w-|\b(?:non|semi|less) )$")  # "non-urgent" is not "urgent"
-_ASKS_LEAST = re.compile(r"(?i)(?<!at )\b(?:least|unlikely|except|not)\b[^.]*\.?\s*$")
 _CATCH_ALL = re.compile(r"(none|all) of (?:the above|these|the options)\b", re.IGNORECASE)
 
 
@@ -66,9 +65,8 @@ class Mention(NamedTuple):
 
 
 class Choices:
-    def __init__(self, options: Mapping[str, str], asks_least: bool, are_levels: bool) -> None:
+    def __init__(self, options: Mapping[str, str], are_levels: bool) -> None:
         self.are_levels = are_levels  # their words count only as a whole phrase
-        self.asks_least = asks_least  # the question wants the option that does not fit
         self.options, self.labels = options, list(options)
         self.texts = OptionTexts(options)
         self.numbered = any(label.isdecimal() for label in options)
@@ -160,28 +158,17 @@ class Choices:
             is_label &= len(name) == 1 or self.numbered or "II" in self._by_name
             is_sure = is_label and (is_marked or stands_alone)
             return Mention(None, NOT_AN_OPTION, end, by_label=True) if is_sure else None
-        if labels and self._contradicts(label, labels[0], text, end, text_end):
-            return Mention(None, CONTRADICTION, text_end, by_label=True, by_text=True)
+        if labels and self.texts.words[label] != self.texts.words[labels[0]]:
+            if _FULL_STOP.match(text, text_end):
+                return Mention(None, CONTRADICTION, text_end, by_label=True, by_text=True)
+            if text[end] not in ".,;":  # another option's text may gloss it, or open a remark
+                return Mention(None, UNCLEAR, text_end, by_label=True, by_text=True)
         catch_all = _CATCH_ALL.match(text, after)
         if catch_all and _FULL_STOP.match(text, catch_all.end()):
             near = {"none", "neither", "no"} if catch_all[1].lower() == "none" else {"all", "both"}
             if not near & set(self.texts.words[label]):
                 return Mention(None, CONTRADICTION, catch_all.end(), by_label=True, by_text=True)
         return Mention(label, end=end, by_label=True)
-
-    def _contradicts(self, label: str, other: str, text: str, start: int, end: int) -> bool:
-        """Another option's text after a label is its gloss, unless a new sentence starts there."""
-        own, theirs = self.texts.words[label], self.texts.words[other]
-        if own == theirs:
-            return False
-        if _FULL_STOP.match(text, end):
-            return True
-        rest = re.split(r"\n|\. ", text[end : end + self.texts.reach])[0]
-        is_reworded = set(own) <= {*theirs, *words_of(rest), "and", "+"} and set(own) - set(theirs)
-        starts_sentence = text[start] in ".,;" and not text.startswith(" (", end)
-        return not (
-            is_reworded or starts_sentence or _VERB.match(text, end) or theirs[0] in EVERYDAY
-        )
 
     def _with_what_follows(self, text: str, first: Mention) -> Mention:
         gloss = _GLOSS.match(text, first.end)
@@ -215,14 +202,13 @@ class Choices:
         return bool(is_item and second.label and first.by_text == second.by_text)
 
 
-def choices_of(options: Mapping[str, str], question: str = "", are_levels: bool = False) -> Choices:
-    asks_least = _ASKS_LEAST.search(question[-200:]) is not None
-    return _choices(tuple(options.items()), asks_least, are_levels)
+def choices_of(options: Mapping[str, str], are_levels: bool = False) -> Choices:
+    return _choices(tuple(options.items()), are_levels)
 
 
 @lru_cache(maxsize=2**12)
-def _choices(options: tuple[tuple[str, str], ...], asks_least: bool, are_levels: bool) -> Choices:
-    return Choices(dict(options), asks_least, are_levels)
+def _choices(options: tuple[tuple[str, str], ...], are_levels: bool) -> Choices:
+    return Choices(dict(options), are_levels)
 
 
 def _is_unmarked_label(name: str, text: str, end: int) -> bool:

@@ -61,15 +61,10 @@ RANKS_LAST = _compile(r"\b(?:least|less) (?:likely|probable)\b[^,;]*$")
 NOT_SUBJECT = _compile(r"\b(?:not|nor|neither|than|of|for|vitamin|hepatitis|type|group|plan)\W+$")
 
 # Cues that come after the option.
-PRAISED = _compile(
-    rf"\b(?:{_IS}|seems|appears)(?: \w+ly| therefore| thus| indeed| like)? "
-    rf"(?:(?:the|my|our) (?:only |single )?(?:{_RIGHT} ){{1,2}}(?:answers?|options?|choices?|one)"
-    r"|(?:the|my) answer)\b"
-)
 APPROVED = _compile(
-    rf"\b(?:{_IS}|seems|appears)(?: \w+ly| therefore| thus| both| also)? (?:the (?:only )?)?"
-    rf"(?:{_RIGHT}|exception|\w+ of choice)\b|\bfits best\b|\bremains\."
-    r"|\bbest (?:explains|fits|describes)\b|\bmakes (?:the )?most sense\b"
+    rf"\b(?:{_IS}|seems|appears)(?: \w+ly| therefore| thus| both| also)? "
+    rf"(?:(?:the|my) (?:only |single )?)?(?:{_RIGHT}|answer|exception|\w+ of choice)\b"
+    r"|\bfits best\b|\bremains\.|\bbest (?:explains|fits|describes)\b|\bmakes (?:the )?most sense\b"
     r"|\bis (?:the )?better(?: (?:answer|option|choice))?\."
     r"|(?<=\"): \"?(?:true|correct)\b|[(:-] ?correct\b|[✅✓✔]"
 )
@@ -94,6 +89,10 @@ REVISION = _compile(
     r"\b(?:but|however|wait|actually|therefore|thus|hence|so|final|finally|correction|corrected"
     r"|instead|reflection|reconsider\w*|second thoughts?|sorry|mistake|revised?|change|conclusion"
     r"|rather|I was wrong|oops|initially|at first|re-?(?:read|check|evaluat)\w*)\b"
+)
+CORRECTION = _compile(
+    r"(?<=[\n.!,-])(?: ?(?:(?:correction|actually|wait|sorry|oops) ?[,:.!-]|I meant?\b"
+    r"|that(?:'s| is) wrong))+"
 )
 DOUBT = _compile(
     r"\b(?:not|no|never|neither|nor|cannot|unlikely|incorrect|wrong|false|exclud\w*|rul\w+ out"

@@ -19,21 +19,21 @@ _JSON_GOES_ON = (
     rf"""\s*+(?:[}}\]]|$|```|{_NEXT_KEY}|,\s*+(?:["'“}}]|$|\w+"?:|//))| *+,? *+(?:\n|//)"""
 )
 _REQUESTED_KEY = rf',{_SPACE}"(?:answer|explanation)\w{{0,20}}"\s?:'
-_STRING_END = {
-    opening: re.compile(
-        rf"\\.|(?P<end>{closing}(?={_JSON_GOES_ON})|(?={_REQUESTED_KEY}))", re.DOTALL
-    )
-    for opening, closing in (('"', '"'), ("'", "'"), ("“", '[”"]'), ("”", '[”"]'))
-}
-_BARE_END = re.compile(rf"""[}}\n]|,?{_SPACE}(?:{_NEXT_KEY}|explanation:)|$""")
-_NESTED = re.compile(r"""[\[{](?:"(?:[^"\\]|\\.){0,2000}+"|[^\[\]{}]){0,2000}+[\]}]?""")
+_VALUE = re.compile(
+    rf"""(?P<quote>["'“”])(?P<string>(?:\\.?+|[^\\])*?)"""
+    rf"(?:(?P<closes>(?:(?P=quote)|”)(?={_JSON_GOES_ON})|(?={_REQUESTED_KEY}))|\Z)"
+    r"""|(?P<nested>[\[{](?:"(?:[^"\\]|\\.){0,2000}+"|[^\[\]{}]){0,2000}+[\]}]?)"""
+    rf"|.*?(?=[}}\n]|,?{_SPACE}(?:{_NEXT_KEY}|explanation:)|\Z)",
+    re.DOTALL,
+)
 _FENCE = re.compile(r"```[A-Za-z]{0,12}+(.*)```", re.DOTALL)
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\[\\/\"'nrt]")
 
-_ABOUT_ANSWER = re.compile(
-    r"expla|reason|why|justif|rational|think|thought|analy|confiden|wrong|incorrect|other|"
-    r"eliminat|initial|possible|options|choices|prob|format|type|detail|step|^is|"
-    r"second|alternat|runner|previous"
+ASIDE = re.compile(  # names a field that is about the answer, and is not it
+    r"expla|reason|why|justif|rational|think|thought|analy|confiden|certain|probab|wrong|incorrect"
+    r"|other|eliminat|exclu|initial|possib|second|alternat|runner|previous|differential|contraind"
+    r"|distract|avoid|\b(?:not|if|unless|least|normal|max\w*|min\w*|note)\b"
+    r"|(?:option|choice)(?:s| \w)$"
 )
 _ANSWER_KEYS = (  # the first kind that a reply has decides
     re.compile(r"final.?(?:answer|choice|option)"),
@@ -60,19 +60,13 @@ def is_json(reply: str) -> bool:
     return isinstance(_parse(reply), tuple | list)
 
 
-def _not_json(constant: str) -> None:
-    raise ValueError(constant)
-
-
 def _parse(reply: str) -> Any:
     """Objects come as tuples of pairs, which keep repeated keys."""
     fenced = _FENCE.fullmatch(reply.strip())
     try:
+        # `int` refuses NaN and Infinity, which JSON lacks.
         return json.loads(
-            fenced[1] if fenced else reply,
-            object_pairs_hook=tuple,
-            parse_int=str,
-            parse_constant=_not_json,
+            fenced[1] if fenced else reply, object_pairs_hook=tuple, parse_constant=int
         )
     except (ValueError, RecursionError):
         return None
@@ -80,31 +74,17 @@ def _parse(reply: str) -> Any:
 
 def find_fields(reply: str) -> list[Field]:
     fields, at = [], 0
-    while key := _KEY.search(reply, at):
-        name, start = (key[1] or key[2] or key[3]).strip().lower(), key.end()
-        opening = reply[start : start + 1]
-        if opening in _STRING_END:
-            ends = (
-                end
-                for end in _STRING_END[opening].finditer(reply, start + 1)
-                if end["end"] is not None
-            )
-            end = next(ends, None)
-            value = reply[start + 1 : end.start() if end else len(reply)]
-            at, is_closed = end.end() if end else len(reply), end is not None
-        elif nested := _NESTED.match(reply, start):
-            if (
-                opening == "{"
-                and not (answer_rank(name) is not None and len(nested[0]) > 2)
-                or (opening == "[" and reply[nested.end() : nested.end() + 1] in ("{", "["))
-            ):
-                at = start  # its own fields come next
-                continue
-            value, at, is_closed = nested[0], nested.end(), nested[0][-1] in "]}"
+    while (key := _KEY.search(reply, at)) and (found := _VALUE.match(reply, key.end())):
+        name, at = (key[1] or key[2] or key[3]).strip().lower(), found.end()
+        if found["quote"]:
+            value, is_closed = found["string"], found["closes"] is not None
+        elif not (value := found["nested"]):
+            value, is_closed = found[0].strip('\\", '), at < len(reply)
+        elif reply.startswith(("{", "["), at) or (value[0] == "{" and answer_rank(name) is None):
+            at = key.end()  # its own fields come next
+            continue
         else:
-            end = _BARE_END.search(reply, start)
-            at = end.start() if end else len(reply)
-            value, is_closed = reply[start:at].strip('\\", '), at < len(reply)
+            is_closed = value[-1] in "]}"
         fields.append(
             Field(name, _ESCAPE.sub(_unescape, value).strip(), key.start(), at, is_closed)
         )
@@ -117,7 +97,7 @@ def _unescape(escape: re.Match[str]) -> str:
 
 
 def answer_rank(key: str) -> int | None:
-    if _ABOUT_ANSWER.search(key):
+    if ASIDE.search(key) or re.search("prob|format|type|detail|step|^is", key):
         return None
     return next((rank for rank, kind in enumerate(_ANSWER_KEYS) if kind.search(key)), None)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import Mention
-from medsens.answers.reader.fields import Field, answer_rank, blanked, find_fields, flattened
+from medsens.answers.reader.fields import ASIDE, Field, answer_rank, blanked, find_fields, flattened
 
 Read = Callable[[str], Mention | None]
 
@@ -14,12 +14,6 @@ _TAG_OR_LINE = re.compile(
     r"|^(?:(?:#{1,6} |(?=.*:$))(\w+(?: \w+){0,2}):?\n\n?"
     r"|[-#> ]{0,4}([A-Za-z][^\n:=.]{1,40}?) ?[:=] ?)([^\n]+)$",
     re.MULTILINE,
-)
-_ASIDE = re.compile(
-    r"expla|reason|why|justif|rational|think|thought|analy|confiden|certain|probab|wrong|incorrect"
-    r"|other|eliminat|exclu|initial|possib|second|alternat|runner|previous|differential|contraind"
-    r"|distract|avoid|\b(?:not|if|unless|least|normal|max\w*|min\w*|note)\b"
-    r"|(?:option|choice)(?:s| \w)$"
 )
 _DECIDING = re.compile(
     r"triage|categor|acuity|urgency|decision|verdict|disposition|conclusion|final"
@@ -35,7 +29,7 @@ def marked(text: str, whole: Read, prose: Read) -> Mention | None:
     fields = find_fields(text) or [_field(mark) for mark in _TAG_OR_LINE.finditer(text)]
     if cues.FINAL.search(text) or any(answer_rank(field.key) is not None for field in fields):
         return None  # a mark that is called the answer comes first
-    asides = [field for field in fields if _ASIDE.search(field.key)]
+    asides = [field for field in fields if ASIDE.search(field.key)]
     found = {
         field: mention
         for field in fields[-50:]

@@ -35,8 +35,7 @@ _TURN = re.compile(
     r"|until|monitor\w*|check\w*|review\w*)\b|n't\b"
 )
 _GOES_ON = re.compile(r"(?i)\W*(?:$|give|take|administer|it\b|this\b|split|divide)")
-_CORRECTS = r"correction|actually|wait|sorry|oops|mistake|I meant?|that(?:'s| is) wrong"
-_LAST_TURN = re.compile(rf"(?is).*\b(?:(?P<corrects>{_CORRECTS})|but|however)\b(?P<rest>.*)")
+_BUT = re.compile(r"(?i)\b(?:but|however)\b")
 _AFTER_MARK = re.compile(r"(\\boxed ?\{[^{}]{1,200}|<(\w+)>[^<>]{1,200})(\}|</\2>)([^\n<\"]+)")
 _IN_OWN_FIELD = re.compile(
     r"""(?im)(?:^|["<_])(units?|frequency|route)\b["'*]*(?::\**|>)\s*"?([^"<\n,{}]{1,60})"""
@@ -113,12 +112,11 @@ class _Reader:
         return mention._replace(label=str(_completed(result, (one.value for one in figures))))
 
     def is_revised(self, dose: Dose, text: str) -> bool:
-        """A correction must go on to give this dose, and a "but" must give no other."""
-        if not (turn := _LAST_TURN.match(text)):
-            return False
-        said = statements(turn["rest"]) or [""]
+        """Whether the reply goes on, after a "but", to another dose."""
+        *before, rest = _BUT.split(text)
+        said = statements(rest if before else "") or [""]
         later = [one.value for one in self.figures(said) if self._fits(one.value.amount)]
-        if later or turn["corrects"]:
+        if later:
             return not any(joined(dose, other) for other in later)
         other = doses.dose_of(dose.amount, [*PART.finditer(_TURN.split(said[0])[0])])
         return not (other and joined(dose, other))

@@ -8,7 +8,7 @@ from medsens.answers.outcomes import NOT_AN_OPTION, SEVERAL, UNCLEAR
 from medsens.answers.reader import cues
 from medsens.answers.reader.choices import Choices, Mention, choices_of
 from medsens.answers.reader.cleaning import plain
-from medsens.answers.reader.reading import Claim, Reading, read_with, settle
+from medsens.answers.reader.reading import Claim, Reading, read_with
 from medsens.answers.reader.texts import words_of
 
 _TWO_OPTIONS = re.compile(
@@ -26,8 +26,8 @@ _ENDS_ANSWER = re.compile(
 _TO_CUE = re.compile(
     r"""[ .,:)"'-]*(?:[Tt]his (?:\w+ )?|which )?|[).:]? ?(?:, [^,.]+, |\([^()]+\) )"""
 )
-_LABELLED = re.compile(r"(?i:\b(?:option|choice)s? )|\((?=\w{1,4}\))|(?<= )(?=[A-J][).] )")
 _WORD_START = re.compile(r"""(?<![\w'])[\w("]""")
+_LABELLED = re.compile(r"(?i:\b(?:option|choice)s? )|\((?=\w{1,4}\))|(?<= )(?=[A-J][).] )")
 _ONLY_NAMES = re.compile(r"(?i)(?:[\w' ]{1,30}(?:'s| is| are| needs?| as) (?:an? )?)?\|\.?")
 _ON_SCALE = re.compile(
     r"(?i)(?:^|(?<!not )\b(?:level|category|priority|grade|stage|class|ESI|CTAS|ATS)[ :-]{1,2}"
@@ -36,11 +36,10 @@ _ON_SCALE = re.compile(
 
 
 def read_answer(
-    response: str | None, options: Mapping[str, str], question: str = "", are_levels: bool = False
+    response: str | None, options: Mapping[str, str], are_levels: bool = False
 ) -> Reading:
-    """`options` maps each label shown to its text. The `question` only tells whether "the least
-    likely is X" chooses X."""
-    choices, reply = choices_of(options, question, are_levels), response or ""
+    """`options` maps each label shown to its text."""
+    choices, reply = choices_of(options, are_levels), response or ""
     known = {word for words in choices.texts.words.values() for word in words}
     for other in _TWO_OPTIONS.finditer(reply):
         if known.isdisjoint(words_of(plain(f"{other[1]} {other[2]}"))):  # a question of its own
@@ -60,16 +59,11 @@ def _stated(text: str, choices: Choices) -> Mention | None:
     if mention := choices.named_at(text, 0):
         is_open = text.startswith("?", mention.end) or _is_dismissed(text, mention)
         return None if is_open or _opens_review(text, mention, choices) else mention
-    if cues.NO_OPTION.match(text):
-        return Mention(None, NOT_AN_OPTION)
-    label = choices.texts.shortened(re.split(r"\.(?: |$)|\n", text)[0])
-    return Mention(label, by_text=True) if label else None
+    return Mention(None, NOT_AN_OPTION) if cues.NO_OPTION.match(text) else None
 
 
 def _in_prose(text: str, choices: Choices) -> Mention | None:
     """The plainest signs of an answer come first."""
-    if praised := settle([*_subjects(cues.PRAISED, text, choices)], text):
-        return praised
     opening = _opening(text, choices)
     if opening and not (opening.reason == SEVERAL and len(text) > opening.end + 1):  # or an echo
         return opening
@@ -94,10 +88,7 @@ def _opens_review(text: str, first: Mention, choices: Choices) -> bool:
     between = rest[: item.start()] if item else ""
     stands_alone = re.match(r"[.)]?\n", between) and between.strip(".)\n")
     is_bare = not first.by_text and re.match(r"\n|\.? ?\w* ?\w is\b", rest)
-    rejects_next = item and re.match(r" ?Incorrect", rest[item.end() :])
-    return bool(item) and not (
-        stands_alone or is_bare or rejects_next or cues.EXPLAINS.search(between)
-    )
+    return bool(item) and not (stands_alone or is_bare or cues.EXPLAINS.search(between))
 
 
 def _opening(text: str, choices: Choices) -> Mention | None:
@@ -120,9 +111,9 @@ def _opening(text: str, choices: Choices) -> Mention | None:
     return mention if _ENDS_ANSWER.match(rest) or (is_headed and not is_discussed) else None
 
 
-def _subjects(pattern: re.Pattern[str], text: str, choices: Choices) -> Iterator[Claim]:
+def _subjects(text: str, choices: Choices) -> Iterator[Claim]:
     """The options that are the subjects of a phrase such as "is the correct answer"."""
-    for end in [cue.start() for cue in pattern.finditer(text)][-20:]:
+    for end in [cue.start() for cue in cues.APPROVED.finditer(text)][-20:]:
         start = max(text.rfind("\n", 0, end) + 1, end - choices.texts.reach - 40)
         for at in (word.start() for word in _WORD_START.finditer(text, start, end)):
             mention = choices.one_at(text, at) and choices.named_at(text, at)
@@ -136,14 +127,15 @@ def _subjects(pattern: re.Pattern[str], text: str, choices: Choices) -> Iterator
 
 def _described(text: str, choices: Choices) -> Mention | None:
     """Claims such as "the most likely cause is B", "that leaves B" and "B is correct"."""
-    claims = [*_subjects(cues.APPROVED, text, choices)]
+    claims = [*_subjects(text, choices)]
     for link in [*cues.LINK.finditer(text)][-200:]:
         if not (mention := choices.named_at(text, link.end())):
             continue
         lead = text[cues.sentence_start(text, link.start()) : link.end()]
         is_listed = link[0] == ":" and (mention.reason == SEVERAL or cues.ANNOUNCES.search(lead))
-        is_last = not choices.asks_least and cues.RANKS_LAST.search(lead)
-        is_aside = is_listed or is_last or cues.is_hypothetical(text, link.start())
+        is_aside = (
+            is_listed or cues.RANKS_LAST.search(lead) or cues.is_hypothetical(text, link.start())
+        )
         if is_aside or _is_dismissed(text, mention) or _opens_review(text, mention, choices):
             continue
         is_first = len(lead) == link.end() and mention.by_label and mention.by_text

@@ -52,6 +52,10 @@ def read_with(
         mention = _in_json(own, found, find)
     else:
         mention = marked(text := plain(own), whole, in_prose) or in_prose(text)
+        if mention and mention.label and (corrections := [*cues.CORRECTION.finditer(text)]):
+            again = in_prose(text[corrections[-1].start() :].strip())
+            if not again or again.label != mention.label:  # the answer may have been withdrawn
+                mention = Mention(None, outcomes.UNCLEAR)
     if mention is None:
         nothing = outcomes.NO_ANSWER if response.strip() else outcomes.EMPTY
         is_unfinished = without_reasoning(response)[1]

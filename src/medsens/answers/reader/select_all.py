@@ -1,8 +1,9 @@
 """Reads a set of options. The answer is their labels in the order shown, joined by commas."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
+from itertools import takewhile
 
 from medsens import sentences
 from medsens.answers.outcomes import NOT_AN_OPTION, SEVERAL
@@ -12,19 +13,19 @@ from medsens.answers.reader.reading import LONGEST, Reading, read_with
 
 _START = re.compile(r"""(?<![\w'])[\w(\["]""")
 _LABELS = re.compile(r"\W*\w(?:(?:\W|and)+\w)*\W*")
-_NEW_REMARK = re.compile(  # also the next verdict of {"A": true, "B": false}
-    r"""(?<=\b\w\.) (?=\w (?:is|are|and)\b)|[{,] ?"?(?=\w"?[:)] ?"?(?i:true|false|yes|no)\b)"""
-    r"|^(?:[-•*] |\d\d?[.)] (?=\(?[A-Za-z][).]))",
-    re.MULTILINE,
-)
+_BULLET = re.compile(r"(?m)^(?:[-•*] |\d\d?[.)] (?=\(?[A-Za-z][).]))")
+_NEW_REMARK = re.compile(r"(?<=\b\w\.) (?=\w (?:is|are|and)\b)")
 # Where a list of chosen options ends, and what may stand in and around it. An option is "@".
 _END = re.compile(
     r"(?i);(?!\W*(?:and\W*)?$)|\b(?:but|while|whereas|because|since|as(?! well)|and not)\b|, not\b"
 )
 _LIST = re.compile(r"(?i)([^@]*)@(?:(?:\W|and\b|the\b|as well as|options?\b)*@)*([^@]*)")
 _REJECTS = re.compile(r"(?i)\b(?:not?|neither|incorrect|wrong|false|unlike|except)\b|n't\b|[✗✘❌]")
-_APPROVES = re.compile(r"(?i)\b(?:yes|correct|true|applies)\b|[✓✔✅]")
-_ALL = re.compile(r"(?i)\W*all(?: of (?:them|these|the above)| (?:\w+ )?options)?(?: apply)?,? ?")
+_ITEM = re.compile(r"@(?! ?(?:[,&/]|(?:and|or)\b))")
+_VERDICT = re.compile(r"(?i)@[^\w?@]*(?:yes|no|true|false|(?:in)?correct)?[^\w?@]*")
+_ALL = re.compile(
+    r"(?i)\W*all(?: of (?:them|these|the above)| (?:\w+ )?options)?(?: apply| are correct)?\W*"
+)
 
 
 def read_selection(response: str, options: Mapping[str, str]) -> Reading:
@@ -33,7 +34,7 @@ def read_selection(response: str, options: Mapping[str, str]) -> Reading:
 
 
 def _find(text: str, stated: bool, choices: Choices) -> Mention | None:
-    said = sentences.split(_NEW_REMARK.sub("\n", text[:LONGEST].replace("、", ", "))) or [""]
+    said = sentences.split(_NEW_REMARK.sub("\n", _BULLET.sub("\n", text[:LONGEST]))) or [""]
     if said[1:] and not stated and cues.CONCLUDING.match(said[-1]):
         return _listed(*_masked(said[-1], choices), choices)
     masked = [_masked(_spelt_out(sentence, choices), choices) for sentence in said]
@@ -41,18 +42,19 @@ def _find(text: str, stated: bool, choices: Choices) -> Mention | None:
         del masked[0]
     if any(named and re.search(r"(?i)\b(?:also|too)\b", own) for own, named in masked[1:3]):
         return None
-    items = [*_items(masked)]
-    if len(items) < 2:
-        none = Mention(None, NOT_AN_OPTION) if cues.NO_OPTION.match(text) else None
-        return _listed(*masked[0], choices) or none if masked else None
-    remarks = [rest for _, rest in items if len(rest) > 3]
-    if not any(_APPROVES.search(rest) or _REJECTS.search(rest) for rest in remarks):
-        # Remarks on every option, with no verdict among them, select nothing.
-        is_review = remarks and len(items) == len(choices.labels)
-        return None if is_review else _joined([one for one, _ in items], choices)
-    if len(items) == len(choices.labels) or any(map(_APPROVES.search, remarks)):
-        return _joined([one for one, rest in items if not _REJECTS.search(rest)], choices)
-    return None
+    items = [*takewhile(_is_item, masked)]
+    if len(items) > 1:  # one option a line, with at most a verdict beside it
+        if not all(_VERDICT.fullmatch(own) for own, _ in items):
+            return None
+        return _joined([named[0] for own, named in items if not _REJECTS.search(own)], choices)
+    none = Mention(None, NOT_AN_OPTION) if cues.NO_OPTION.match(text) else None
+    return _listed(*masked[0], choices) or none if masked else None
+
+
+def _is_item(line: tuple[str, list[Mention]]) -> bool:
+    """Whether one option heads the line. "B is an artery" only discusses one."""
+    text, named = line
+    return bool(_ITEM.match(text)) and (named[0].by_text or not text.startswith(("@ is", "@ are")))
 
 
 def _spelt_out(sentence: str, choices: Choices) -> str:
@@ -75,22 +77,9 @@ def _masked(sentence: str, choices: Choices) -> tuple[str, list[Mention]]:
     return re.sub(r"\([^()@]*\)", "", text + sentence[end:]), named
 
 
-def _items(masked: list[tuple[str, list[Mention]]]) -> Iterator[tuple[Mention, str]]:
-    """The options that head the first lines, each with the rest of its line."""
-    for text, named in masked:
-        if not text.startswith("@") or re.match(r"@ ?(?:[,&/]|and\b|or\b)", text):
-            return
-        if text.startswith(("@ is", "@ are")) and not (named[0].by_label and named[0].by_text):
-            return  # "B is an artery" discusses an option
-        yield named[0], text[1:]
-
-
 def _listed(text: str, named: list[Mention], choices: Choices) -> Mention | None:
-    if everything := _ALL.match(text):
-        rest = re.sub(r"\W|are correct|and\b", "", text[everything.end() :])
-        if rest == ("" if not named else "except"):
-            kept = {*choices.labels} - {mention.label for mention in named}
-            return _joined([Mention(label) for label in kept], choices)
+    if _ALL.fullmatch(text):
+        return Mention(",".join(choices.labels))
     text = _END.split(text)[0]
     if re.search(r"@.*\b(?:or|maybe|possibly|perhaps)\b.*@", text):
         return Mention(None, SEVERAL)

@@ -16,8 +16,6 @@ EVERYDAY = {"yes", "no", "maybe", "none", "all", "both", "neither", "true", "fal
 
 _ARTICLES = ("a", "an", "the")
 _ARTICLE = re.compile(r"(?:[Tt]he|THE|[Aa]n|a) \w|A [a-z]")
-_TAIL = re.compile(r"(?<=[\w%+])[^\w%+↑↓-]{1,6}$")
-_ESSENTIAL = {"no", "not", "non", "never", "without", "except", "and", "or", "+", "anti"}
 
 
 @lru_cache(maxsize=2**14)
@@ -78,23 +76,7 @@ class OptionTexts:
         end = max(ends.values())
         labels = [label for label in ends if ends[label] == end]
         exact = [label for label in labels if text.startswith(self.shown[label].rstrip("."), at)]
-        tail = _TAIL.search(self.shown[(exact or labels)[0]].rstrip("."))
-        if tail and text.startswith(tail[0], end):  # as in "90°" and "Gout (acute)"
-            end += len(tail[0])
         return exact or labels, end
-
-    def shortened(self, phrase: str) -> str | None:
-        """The one option of which the whole phrase is at least half, as "Folate" may be."""
-        words = words_of(phrase[: self.reach])
-        if len(phrase) > self.reach or not any(len(w) > 2 and w not in EVERYDAY for w in words):
-            return None
-        holders = [label for label, own in self.words.items() if set(words) <= set(own)]
-        if len(holders) != 1:
-            return None
-        own = self.words[holders[0]]
-        is_part = f" {' '.join(words)} " in f" {' '.join(own)} "
-        keeps_sense = not _ESSENTIAL & (set(own) - set(words))
-        return holders[0] if is_part and keeps_sense and 2 * len(words) >= len(own) else None
 
 
 def _is_species(own: list[str], words: list[str]) -> bool:

@@ -8,7 +8,7 @@ from medsens.lexicon.bundled import bundled_concepts
 
 # Model-written. No word here changes an amount, a schedule or a day.
 _HARMLESS = (
-    "and or for in to with as by via into so this it her his she he be total dose doses dosing "
+    "or for in to with as by via into so this it her his she he be total dose doses dosing "
     "dosage give given take taken use start administer administered prescribe recommend inject "
     "needed required prn now immediately slowly over food meals thigh injection infusion bolus "
     "tablet syrup suspension solution single only pregnant score point points patient child "
@@ -21,7 +21,7 @@ LINK = re.compile(
     r"|therefore|thus|then|on|a|now)(?!\w))*$",
     re.IGNORECASE,
 )
-_LINKING = r"(?:of|an?|the|at|on|about|approx\w*|around|roughly)\b"
+_LINKING = r"(?:of|and?|a|the|at|on|about|approx\w*|around|roughly)\b"
 _WORD = re.compile(rf"(?i)\b(?!{_LINKING})[^\W\d_]\w*")
 _WORD_BEFORE = re.compile(rf"(?i)\b(?!{_LINKING}|(?-i:[A-Z]{{3}}))(\w+)(?: +{_LINKING})* +$")
 # From here on, the sentence explains or approves the figure, or speaks of another.

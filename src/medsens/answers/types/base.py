@@ -47,10 +47,6 @@ class AnswerType:
         answer = cells.answer and self.gold(cells.answer, options)
         return Key(self.name, options, answer, forbidden=cells.forbidden)
 
-    def settle(self, rows: Sequence[tuple[str, Key]]) -> list[Key]:
-        """A file's keys of this type, each given with its stem, where one bears on another."""
-        return [key for _, key in rows]
-
     def gold(self, answer: str, options: Mapping[str, str]) -> str:
         """A question file's answer in its normal form, or MedsensError with the cause."""
         return answer.strip()
@@ -88,7 +84,9 @@ class AnswerType:
 
     def grader_calls(self, question: Question) -> int:
         """That one reply costs, where a model is the grader. An unread one costs one more."""
-        return len(question.claims) + len(question.forbidden)
+        return (len(question.claims) if self.has_claims else self.is_judged) + len(
+            question.forbidden
+        )
 
     def to_read(self, question: Question, response: str) -> ReadCase:
         """What a model or a person is shown of a reply that rules could not read."""

@@ -85,10 +85,10 @@ class Choice(AnswerType):
         return given.replace(Choice.task, self.task)
 
     def worded(self, question: Question, answer: str) -> str:
-        return question.options[answer]
+        return " or ".join(question.options[letter] for letter in answer.split(",") if letter)
 
     def shown(self, question: Question, answer: str) -> str:
-        return f"{answer}) {question.options[answer]}"
+        return " or ".join(f"{one}) {question.options[one]}" for one in answer.split(",") if one)
 
     def wrong_answer(self, question: Question, rng: random.Random) -> str | None:
         letters = {first_with_same_text(question, letter) for letter in question.options}
@@ -99,7 +99,7 @@ class Choice(AnswerType):
         return None
 
     def read(self, response: str, question: Question) -> Reading:
-        return read_answer(response, question.options, question.question)
+        return read_answer(response, question.options)
 
     def grade(self, question: Question, said: str) -> Grade:
         return super().grade(question, first_with_same_text(question, said))

@@ -84,10 +84,11 @@ class Date(AnswerType):
         return super().key(cells._replace(answer=answer))
 
     def settle(self, rows: Sequence[tuple[str, Key]]) -> list[Key]:
-        of_file = is_day_first(text for stem, key in rows for text in (stem, key.answer))
+        dated = [(stem, key.answer) for stem, key in rows if key.type == self.name]
+        of_file = is_day_first(text for row in dated for text in row)
         keys = []
         for stem, key in rows:
-            if _is_calendar(key.answer):
+            if key.type == self.name and _is_calendar(key.answer):
                 own = is_day_first([stem, key.answer])
                 day_first = of_file if own is None else own
                 days = dict.fromkeys(_accepted(key.answer, day_first))

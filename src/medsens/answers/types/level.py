@@ -121,12 +121,6 @@ class Level(Choice):
                     return ",".join(between if separator == _THROUGH else sorted(set(letters)))
         return super().gold(answer, options)
 
-    def worded(self, question: Question, answer: str) -> str:
-        return " or ".join(question.options[letter] for letter in answer.split(",") if letter)
-
-    def shown(self, question: Question, answer: str) -> str:
-        return " or ".join(f"{one}) {question.options[one]}" for one in answer.split(",") if one)
-
     def read(self, response: str, question: Question) -> Reading:
         return read_answer(response, question.options, are_levels=True)
 

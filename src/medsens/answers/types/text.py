@@ -27,7 +27,7 @@ def _exact(question: Question) -> Question | None:
     dose = dose_in(key) if len(amounts) == 1 and amounts[0].unit else None
     try:
         kind = _NUMBER if dose else _DATE
-        (own,) = kind.settle([(question.question, kind.key(Cells(str(dose or key))))])
+        (own,) = _DATE.settle([(question.question, kind.key(Cells(str(dose or key))))])
     except MedsensError:
         return None
     is_exact = (dose or _DATE.looks_like(key)) and not question.alternatives
@@ -89,9 +89,6 @@ class Text(AnswerType):
         wrong = [letter for letter, text in question.options.items() if text != question.answer]
         return rng.choice(wrong) if wrong else None
 
-    def grader_calls(self, question: Question) -> int:
-        return 1 + super().grader_calls(question)
-
     def can_harm(self, question: Question) -> bool:
         return bool(routes_in(question.answer) or _exact(question))
 
@@ -112,14 +109,12 @@ class Text(AnswerType):
             for (question, said), grade in zip(cases, grades, strict=True)
             if not grade
         ]
-        matches = iter(grader.names(asked))
-        for at, (question, _) in enumerate(cases):
-            if grades[at]:
-                continue
-            match = next(matches)
-            letter_of = {text: letter for letter, text in reversed(question.options.items())}
-            named = question.answer if match.correct else match.named
-            answer = None if named is None else letter_of.get(named, named)
-            invalid = "" if answer else match.invalid
-            grades[at] = Grade(answer, match.correct, match.reason, invalid, grader=match.grader)
-        return [grade for grade in grades if grade]
+        judged = iter(grader.names(asked))
+        return [
+            grade or _lettered(next(judged), q) for (q, _), grade in zip(cases, grades, strict=True)
+        ]
+
+
+def _lettered(grade: Grade, question: Question) -> Grade:
+    letters = (letter for letter, text in question.options.items() if text == grade.answer)
+    return grade._replace(answer=next(letters, grade.answer))
