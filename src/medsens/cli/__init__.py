@@ -1,33 +1,26 @@
 """The `medsens` command. It exits with 0, with 1 for a fault that it names, or 2 for bad usage."""
 
-import argparse
 import os
 import sys
 from collections.abc import Sequence
+from pkgutil import resolve_name
 
-from medsens.cli import archive, check, project, repair, review, rows, verdict
+from medsens.cli.parser import build_parser
 from medsens.errors import MedsensError
-from medsens.version import __version__
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
-
-
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="medsens",
-        description="Measure whether a language model's medical answers survive rewording.",
-        epilog="To start: medsens init my-study && cd my-study && medsens run --cores all",
-    )
-    parser.add_argument("--version", action="version", version=f"medsens {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-
-    def add(name: str, summary: str, details: str = "") -> argparse.ArgumentParser:
-        description = f"{summary[0].upper()}{summary[1:]}. {details}"
-        return commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
-
-    for group in (project, check, review, verdict, archive, repair, rows):
-        group.add_commands(add)
-    return parser
+# Imported only when they are run, so that `--help` is instant.
+_HANDLERS = {
+    "init": "project:init_folder",
+    "run": "project:run_study",
+    "check": "project:check_study",
+    "review": "rewordings:review_study",
+    "freeze": "rewordings:freeze_study",
+    "repair": "rewordings:repair_study",
+    "verdict": "finished:print_verdict",
+    "archive": "finished:archive_study",
+    "replay": "finished:replay_study",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -39,7 +32,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.command not in ("init", "run"):  # a run reads `share_with` first
         os.umask(0o077)  # what is written may hold patients' text
     try:
-        status = int(args.handler(args))
+        named = _HANDLERS.get(args.command)
+        handler = resolve_name(f"medsens.cli.{named}") if named else args.handler
+        status = int(handler(args))
         sys.stdout.flush()
     except BrokenPipeError:
         # The reader has gone, as with `| head`; Python must not flush into the pipe at exit.

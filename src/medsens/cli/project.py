@@ -1,42 +1,16 @@
-"""The commands that work on a study's folder: init and run."""
+"""The commands that work on a study's folder: init, check and run."""
 
 import argparse
 import hashlib
 import os
 import shutil
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import NoReturn
 
-from medsens.cli.study_arguments import OWN_CONFIG, add_study_arguments, config_files, study_config
+from medsens.cli.study_arguments import OWN_CONFIG, config_files, study_config
 from medsens.config.home import PACKAGE, workflow_folder
 from medsens.errors import MedsensError
-
-
-def add_commands(add: Callable[..., argparse.ArgumentParser]) -> None:
-    init = add("init", "write a commented config and sample questions into a folder")
-    init.add_argument("folder", nargs="?", default=".", metavar="DIR", help="default: this folder")
-    init.add_argument(
-        "--assistant",
-        action="store_true",
-        help="a study of a deployed web service, on patients' messages with no answer key",
-    )
-    init.set_defaults(handler=init_folder)
-
-    run = add(
-        "run",
-        "run the study in this folder",
-        "All other arguments go to Snakemake: --cores all, -n for a dry run, --profile "
-        "profiles/slurm, --report report.zip.",
-    )
-    run.add_argument(
-        "--fresh",
-        action="store_true",
-        help="ask served models again; their earlier replies are kept in the cache",
-    )
-    run.set_defaults(handler=run_study)
-    add_study_arguments(run)
 
 
 def init_folder(args: argparse.Namespace) -> int:
@@ -106,3 +80,11 @@ def _readable_by_snakemake(path: Path) -> Path:
     copy.parent.mkdir(parents=True, exist_ok=True)
     copy.write_text(text, encoding="utf-8")
     return copy
+
+
+def check_study(args: argparse.Namespace) -> int:
+    from medsens.check import check_config
+
+    report = check_config(study_config(args), args.probe)
+    print(report.render())
+    return 0 if report.ok else 1

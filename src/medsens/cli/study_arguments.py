@@ -13,33 +13,14 @@ if TYPE_CHECKING:
 OWN_CONFIG = Path("config.yaml")
 
 
-def add_study_arguments(command: argparse.ArgumentParser) -> None:
-    command.add_argument(
-        "--configfile",
-        "--configfiles",
-        nargs="+",
-        action="extend",
-        metavar="FILE",
-        help="default: ./config.yaml if there is one. config/smoke.yaml, config/paper.yaml "
-        "and config/medfuzz.yaml come with medsens",
-    )
-    command.add_argument(
-        "--config",
-        "-C",
-        nargs="+",
-        action="extend",
-        default=[],
-        metavar="KEY=VALUE",
-        help="set study, seed, dataset, questions or models",
-    )
-
-
-def study_config(args: argparse.Namespace, quiet: bool = False) -> "Config":
+def study_config(args: argparse.Namespace, quiet: bool = False, plans: bool = True) -> "Config":
+    """A stored study is not planned, since it may name a condition that is no longer made."""
     from medsens.config.load import load_config, read_overrides
     from medsens.jobs.plan import planned
     from medsens.jobs.privacy import protect
 
-    config = planned(load_config(config_files(args, quiet), read_overrides(args.config)))
+    config = load_config(config_files(args, quiet), read_overrides(args.config))
+    config = planned(config) if plans else config
     protect(config)
     return config
 

@@ -16,7 +16,7 @@ from medsens.records import Question, Variant, read_records
 from medsens.supplied.frozen import Wording, asked_in, frozen_rows, read_asked, write_frozen
 
 FILE = "wordings.jsonl"
-_VARIANTS = "variants/variants.jsonl"
+VARIANTS = "variants/variants.jsonl"
 
 
 def is_own_input(config: Config) -> bool:
@@ -41,14 +41,14 @@ def freeze(
 
 def freeze_stored(study_dir: Path, config: Config, path: Path) -> None:
     """For a study that was stored with variants/variants.jsonl alone."""
-    write_frozen(path, _rows(*_stored(study_dir), config))
+    write_frozen(path, _rows(*stored_variants(study_dir), config))
 
 
 def copy_frozen(study_dir: Path, config: Config, path: Path) -> None:
     """Writes what a stored study asked. `config` serves where the study never finished."""
     if (study_dir / FILE).is_file():
         shutil.copyfile(study_dir / FILE, path)
-    elif (study_dir / _VARIANTS).is_file():
+    elif (study_dir / VARIANTS).is_file():
         if (manifest := study_dir / "manifest.json").is_file():
             settings = json.loads(manifest.read_bytes())["config"]
             settings["curves"]["skip"] = []  # the manifest defines only the models that ran
@@ -60,8 +60,8 @@ def copy_frozen(study_dir: Path, config: Config, path: Path) -> None:
 
 def check_reviewed(study_dir: Path, config: Config) -> None:
     """A set must not be frozen without the verdicts that were written since it was made."""
-    if (study_dir / _VARIANTS).is_file():
-        variants, sample = _stored(study_dir)
+    if (study_dir / VARIANTS).is_file():
+        variants, sample = stored_variants(study_dir)
         now = reviewed(variants, review_folder(config.study), sample, config.read.encoding)
         if whole_pairs(now) != variants:
             raise MedsensError("A review sheet has new verdicts. Run `medsens review` first.")
@@ -70,7 +70,7 @@ def check_reviewed(study_dir: Path, config: Config) -> None:
 def keep_unfrozen(study_dir: Path, config: Config) -> None:
     """Before a run replaces the variants of a study that has no wordings.jsonl."""
     kept = study_dir / "earlier-wordings.jsonl"
-    if (study_dir / _VARIANTS).is_file() and not ((study_dir / FILE).exists() or kept.exists()):
+    if (study_dir / VARIANTS).is_file() and not ((study_dir / FILE).exists() or kept.exists()):
         copy_frozen(study_dir, config, kept)
         notice(
             f"The wordings that this study asked before are kept in {kept}. Today's rules may make "
@@ -78,9 +78,9 @@ def keep_unfrozen(study_dir: Path, config: Config) -> None:
         )
 
 
-def _stored(study_dir: Path) -> tuple[list[Variant], list[Question]]:
+def stored_variants(study_dir: Path) -> tuple[list[Variant], list[Question]]:
     sample = read_records(study_dir / "questions" / "sample.jsonl", Question)
-    return read_records(study_dir / _VARIANTS, Variant), sample
+    return read_records(study_dir / VARIANTS, Variant), sample
 
 
 def _rows(variants: Sequence[Variant], sample: Sequence[Question], config: Config) -> list[Wording]:
