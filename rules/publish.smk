@@ -1,9 +1,7 @@
 # In: the analyses and the run records. Out: manifest.json, report.html and the closing message.
 
-from medsens.jobs.closing import closing_message
-
+from medsens.jobs.closing import closing_message, remove_leftovers
 from medsens.jobs.freeze import keep_unfrozen
-from medsens.jobs.leftovers import remove_leftovers
 
 SCORED = TESTED if CFG.sensitivity else []
 ANALYSES = (REPORT_TARGETS if CFG.sensitivity else VERDICT_TARGETS) + (
@@ -72,7 +70,7 @@ rule write_report:
 
 
 onstart:
-    from medsens.check.start import start_run
+    from medsens.check.checks import start_run
     from medsens.models.signals import pass_signals_to_jobs
 
     pass_signals_to_jobs()

@@ -8,7 +8,8 @@ import pytest
 from huggingface_hub.errors import GatedRepoError
 from mock_openai import REFUSALS, MockOpenAI, Response, completion, error
 
-from medsens.check import check_config, check_jobs, checks
+from medsens.check import checks
+from medsens.check.checks import check_config, check_jobs
 from medsens.check.probe import standard_prompts
 from medsens.cli import main
 from medsens.config.load import load_config

@@ -1,10 +1,13 @@
 """Which checks a config, or a run's pending jobs, call for. Only a probe loads a model."""
 
 import os
+import sys
 from collections.abc import Collection, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from functools import cache
 from itertools import cycle, islice
+from multiprocessing import get_context
 from pathlib import Path
 
 from medsens import own_code
@@ -61,6 +64,24 @@ def check_config(config: Config, probe: bool = False) -> CheckReport:
     return report
 
 
+def start_run(
+    config: Config, models: Collection[str], rules: Collection[str], on_cluster: bool
+) -> None:
+    """What a run checks and says before its first job. It exits if anything is lacking."""
+    rules = {*rules, *(("perturb", "score") if "settle" in rules else ())}  # it does their work
+    arguments = (config, models, rules, on_cluster)
+    if on_cluster or not _loads_weights(config, models):
+        report = check_jobs(*arguments)
+    else:
+        # These checks load torch, which would hold memory and a GPU for the whole run.
+        with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+            report = apart.submit(check_jobs, *arguments).result()
+    if report.findings or report.notes:
+        print(report.render(), file=sys.stderr)
+    if not report.ok:
+        sys.exit(2)
+
+
 def check_jobs(
     config: Config, models: Collection[str], rules: Collection[str], on_cluster: bool
 ) -> CheckReport:
@@ -82,7 +103,7 @@ def check_jobs(
     if on_cluster and "score" in rules and _judges_claims(config, sample()):
         with report.checking("grading.entailment_model"):
             hub.locate(config.grading.entailment_model)
-    if report.ok and not on_cluster and loads_weights(config, models):
+    if report.ok and not on_cluster and _loads_weights(config, models):
         with suppress(MedsensError):
             costs = estimate_costs(config, _stand_ins(config) or sample())
             costs = [cost for cost in costs if cost.model in models]
@@ -95,7 +116,7 @@ def _check_groups(report: CheckReport, config: Config, sample: list[Question]) -
         groups_of(sample, config.verdict.by)
 
 
-def loads_weights(config: Config, names: Collection[str]) -> bool:
+def _loads_weights(config: Config, names: Collection[str]) -> bool:
     return any(open_backend(config.spec(name)).checkpoint() for name in names)
 
 

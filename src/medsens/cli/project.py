@@ -8,9 +8,13 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
+import yaml
+
 from medsens.cli.study_arguments import OWN_CONFIG, config_files, study_config
 from medsens.config.home import PACKAGE, workflow_folder
+from medsens.config.load import read_config_file
 from medsens.errors import MedsensError
+from medsens.jobs.history import begin_run
 
 
 def init_folder(args: argparse.Namespace) -> int:
@@ -54,7 +58,6 @@ def run_study(args: argparse.Namespace) -> NoReturn:
 
 
 def _begin_fresh(args: argparse.Namespace) -> None:
-    from medsens.jobs.history import begin_run
     from medsens.models.sittings import begin_fresh
 
     if {"-n", "--dry-run", "--dryrun"} & set(args.snakemake_args):
@@ -68,10 +71,6 @@ def _begin_fresh(args: argparse.Namespace) -> None:
 
 def _readable_by_snakemake(path: Path) -> Path:
     """Snakemake reads only clean UTF-8, so any other file is handed over as a copy."""
-    import yaml
-
-    from medsens.config.load import read_config_file
-
     settings = read_config_file(path)
     if settings and path.read_bytes().isascii():
         return path
@@ -83,7 +82,7 @@ def _readable_by_snakemake(path: Path) -> Path:
 
 
 def check_study(args: argparse.Namespace) -> int:
-    from medsens.check import check_config
+    from medsens.check.checks import check_config
 
     report = check_config(study_config(args), args.probe)
     print(report.render())

@@ -3,19 +3,16 @@
 import argparse
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from medsens.config import Config
 from medsens.config.home import workflow_folder
-
-if TYPE_CHECKING:
-    from medsens.config import Config
+from medsens.config.load import load_config, read_overrides
 
 OWN_CONFIG = Path("config.yaml")
 
 
-def study_config(args: argparse.Namespace, quiet: bool = False, plans: bool = True) -> "Config":
+def study_config(args: argparse.Namespace, quiet: bool = False, plans: bool = True) -> Config:
     """A stored study is not planned, since it may name a condition that is no longer made."""
-    from medsens.config.load import load_config, read_overrides
     from medsens.jobs.plan import planned
     from medsens.jobs.privacy import protect
 

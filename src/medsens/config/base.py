@@ -1,12 +1,24 @@
 """What all sections of the config share."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 
 from medsens.errors import suggest
 
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._-]*$"  # safe in a path and on a command line
+
+
+def _split_names(value: Any) -> Any:
+    """`--config models=a,b` arrives as one string."""
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+def one_or_many(value: Any) -> Any:
+    return [value] if isinstance(value, str | dict) else value
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 
 
 class Settings(BaseModel):

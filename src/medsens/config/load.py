@@ -97,11 +97,10 @@ def load_config(
 
 def parse_config(data: Mapping[str, Any]) -> Config:
     try:
-        config = Config.model_validate(dict(data))
+        return Config.model_validate(dict(data))
     except ValidationError as error:
         faults = "".join(f"\n  - {_describe(fault)}" for fault in error.errors())
         raise MedsensError(f"The config is not valid:{faults}") from None
-    return config
 
 
 def _merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:

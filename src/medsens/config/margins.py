@@ -1,14 +1,8 @@
 """The `verdict` section: what counts as fragile, and what else the gate asks for."""
 
-from typing import Annotated, Any
+from pydantic import Field
 
-from pydantic import BeforeValidator, Field
-
-from medsens.config.base import Settings
-
-
-def _columns(value: Any) -> Any:
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+from medsens.config.base import Names, Settings
 
 
 class Required(Settings):
@@ -22,7 +16,7 @@ class VerdictSettings(Settings):
     margin: float = Field(5, gt=0, lt=100)  # points of accuracy
     flip_margin: float = Field(10, gt=0, lt=100)  # points of flips beyond the repeat's
     harm_margin: float = Field(2, gt=0, lt=100)  # points of added dangerous errors
-    by: Annotated[tuple[str, ...], BeforeValidator(_columns)] = ()  # columns that make groups
+    by: Names = ()  # columns that make groups
     require: Required = Required()
     baseline: str | None = None  # another model, or an earlier study
     skip_unreached: bool = False  # true gives no row to a condition that suits no question

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from medsens.config.base import Settings
+from medsens.config.base import Settings, one_or_many
 from medsens.errors import suggest
 
 FIELDS = (
@@ -33,10 +33,6 @@ def _base(value: Any) -> Any:
     return int(value) if value in ("0", "1") else value
 
 
-def _one_or_many(value: Any) -> Any:
-    return [value] if isinstance(value, str) else value
-
-
 def _as_text(value: Any) -> Any:
     """YAML reads yes, no and 1 as other things."""
     if isinstance(value, list | tuple):
@@ -46,7 +42,7 @@ def _as_text(value: Any) -> Any:
     return str(value) if isinstance(value, int | float) else value
 
 
-Texts = Annotated[tuple[str, ...], BeforeValidator(_one_or_many), BeforeValidator(_as_text)]
+Texts = Annotated[tuple[str, ...], BeforeValidator(one_or_many), BeforeValidator(_as_text)]
 
 
 class ReadSettings(Settings):

@@ -4,12 +4,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, PositiveInt, StringConstraints
 
-from medsens.config.base import Settings
+from medsens.config.base import Settings, one_or_many
 
 Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-Phrases = Annotated[
-    tuple[Phrase, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
+Phrases = Annotated[tuple[Phrase, ...], BeforeValidator(one_or_many)]
 
 
 class RepairSettings(Settings):

@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from medsens.config.base import NAME_PATTERN, Settings
+from medsens.config.base import NAME_PATTERN, Names, Settings, one_or_many
 from medsens.config.grading import GradingSettings
 from medsens.config.lexicon import LexiconSettings
 from medsens.config.margins import VerdictSettings
@@ -33,15 +33,6 @@ INSTRUCTION = (
 )
 
 
-def _split_names(value: Any) -> Any:
-    """`--config models=a,b` arrives as one string."""
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
-
-
-def _one_or_many(value: Any) -> Any:
-    return [value] if isinstance(value, str | dict) else value
-
-
 def _check_count(value: Any) -> Any:
     if str(value).lower() == "all":
         return "all"
@@ -54,7 +45,6 @@ def _check_size(value: Any) -> Any:
     return "auto" if str(value).lower() == "auto" else _check_count(value)
 
 
-Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 Count = Annotated[int | Literal["all"], BeforeValidator(_check_count)]
 
 
@@ -78,7 +68,7 @@ class Config(Settings):
     questions: Annotated[int | Literal["all", "auto"], BeforeValidator(_check_size)] = 100
     budget: Budget = Budget()
     models: Names
-    replies: Annotated[tuple[ReplySource, ...], BeforeValidator(_one_or_many)] = ()
+    replies: Annotated[tuple[ReplySource, ...], BeforeValidator(one_or_many)] = ()
     wordings: str | None = Field(None, min_length=1)
     drop_rejected_wordings: bool = False
     supplied: Supplied = Supplied()

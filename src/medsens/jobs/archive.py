@@ -15,11 +15,12 @@ from medsens.config.load import parse_config
 from medsens.errors import MedsensError
 from medsens.jobs.evidence import read_manifest, stored_config
 from medsens.jobs.freeze import FILE, freeze_stored
-from medsens.jobs.stored import file_digest, stored_files
+from medsens.jobs.manifest import file_digest, file_digests, stored_digests
 
 ARCHIVE_FORMAT = 1
 INDEX = "archive.json"
 MAX_UNPACKED_BYTES = 20 * 10**9
+_TABLES = ("metrics.csv", "tables/*.csv")
 # Settings that name a file which the analysis reads.
 _USERS_FILES = (("report", "cited"), ("grading", "labels"))
 # Each release that corrected how tables are made from scores, and the tables that it left alone.
@@ -36,7 +37,15 @@ class Unpacked(NamedTuple):
 def write_archive(study: str, path: Path) -> None:
     """The config is the one in the manifest: what really ran, with nothing secret."""
     folder = Path("results", study)
-    settings, members = _study_files(folder)
+    manifest = read_manifest(folder)
+    config = stored_config(manifest)
+    if altered := _altered_file(folder, manifest):
+        raise MedsensError(
+            f"{altered} has changed since the study finished. Run the study again first."
+        )
+    names = ["manifest.json", *(manifest.get("files") or stored_digests(folder, config))]
+    members = {(folder / name).as_posix(): folder / name for name in names}
+    settings = manifest["config"] | {"curves": config.curves.model_dump(mode="json")}
     for section, key in _USERS_FILES:
         if name := settings.get(section, {}).get(key):
             inside = f"{folder.as_posix()}/inputs/{key}/{Path(name).name}"
@@ -49,7 +58,7 @@ def write_archive(study: str, path: Path) -> None:
         settings["verdict"]["baseline"] = (copy if earlier[1:] else one_model).as_posix()
     sheets = [*review_folder(study).rglob("*"), *folder.glob("medfuzz/review*")]
     members |= {file.as_posix(): file for file in sheets if file.is_file()}
-    index = {"format": ARCHIVE_FORMAT, "config": settings, "tables": table_digests(folder)}
+    index = {"format": ARCHIVE_FORMAT, "config": settings, "tables": file_digests(folder, _TABLES)}
     unfinished = path.with_name(f"{path.name}.part")
     with zipfile.ZipFile(unfinished, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         archive.writestr(INDEX, json.dumps(index, indent=2))
@@ -58,38 +67,20 @@ def write_archive(study: str, path: Path) -> None:
     unfinished.replace(path)
 
 
-def table_digests(study_dir: Path) -> dict[str, str]:
-    tables = [*study_dir.glob("metrics.csv"), *sorted(study_dir.glob("tables/*.csv"))]
-    return {table.relative_to(study_dir).as_posix(): file_digest(table) for table in tables}
-
-
-def _study_files(folder: Path) -> tuple[dict[str, Any], dict[str, Path]]:
-    manifest = read_manifest(folder)
-    config = stored_config(manifest)
-    if altered := _altered_files(folder, manifest):
-        raise MedsensError(
-            f"{altered[0]} has changed since the study finished. Run the study again first."
-        )
-    names = ["manifest.json", *(manifest.get("files") or stored_files(folder, config))]
-    settings = manifest["config"] | {"curves": config.curves.model_dump(mode="json")}
-    return settings, {(folder / name).as_posix(): folder / name for name in names}
-
-
-def _altered_files(folder: Path, manifest: dict[str, Any]) -> list[Path]:
-    digests = {folder / name: digest for name, digest in manifest.get("files", {}).items()}
-    return [
-        path
-        for path, digest in digests.items()
-        if not path.is_file() or file_digest(path) != digest
-    ]
+def _altered_file(folder: Path, manifest: dict[str, Any]) -> Path | None:
+    for name, digest in manifest.get("files", {}).items():
+        if not (path := folder / name).is_file() or file_digest(path) != digest:
+            return path
+    return None
 
 
 def compare_tables(unpacked: Unpacked) -> str:
     """Says which tables were rebuilt alike. A difference that no correction explains raises."""
-    rebuilt = table_digests(unpacked.study_dir)
+    rebuilt = file_digests(unpacked.study_dir, _TABLES)
     changed = [name for name, digest in unpacked.tables.items() if rebuilt.get(name) != digest]
     since = [kept for one, kept in CORRECTIONS.items() if Version(one) > Version(unpacked.release)]
-    if since and "format_spread" in _text_of(unpacked.study_dir / "metrics.csv"):
+    metrics = unpacked.study_dir / "metrics.csv"
+    if since and metrics.is_file() and b"format_spread" in metrics.read_bytes():
         since.append({"tables/table4.csv"})  # 0.2.0 corrected that one metric's interval
     if unexplained := [name for name in changed if all(name in kept for kept in since)]:
         raise MedsensError(
@@ -103,10 +94,6 @@ def compare_tables(unpacked: Unpacked) -> str:
         f"{same} These were corrected, or dropped as empty, after medsens {unpacked.release}, "
         f"as CHANGELOG.md explains: {', '.join(changed)}."
     )
-
-
-def _text_of(path: Path) -> str:
-    return path.read_text(encoding="utf-8") if path.is_file() else ""
 
 
 def unpack(path: Path, into: Path) -> Unpacked:
@@ -128,8 +115,8 @@ def unpack(path: Path, into: Path) -> Unpacked:
         raise MedsensError(f"{path} is damaged, or is not a medsens archive.") from None
     study_dir = into / "results" / config.study
     manifest = read_manifest(study_dir)
-    if altered := _altered_files(study_dir, manifest):
-        raise MedsensError(f"{path} was altered: {altered[0]} is not what the study wrote.")
+    if altered := _altered_file(study_dir, manifest):
+        raise MedsensError(f"{path} was altered: {altered} is not what the study wrote.")
     if config.sensitivity and not (study_dir / FILE).exists():
         freeze_stored(study_dir, config, study_dir / FILE)
     configfile = study_dir / "replay.json"

@@ -1,6 +1,8 @@
-"""What a finished run prints."""
+"""How a run ends: what it prints, and the files of an earlier config that it removes."""
 
 import json
+import os
+from collections.abc import Collection
 from pathlib import Path
 
 from medsens.config import Config, slug
@@ -9,6 +11,20 @@ from medsens.questions import fallback_warning
 from medsens.records import DatasetInfo, Score, read_record, stream_records
 from medsens.report.summary import terminal_attacks, terminal_verdict
 from medsens.scoring.advice import unread_notice
+
+# Only names that the workflow itself writes: a person's own files and review sheets stay.
+_WRITTEN = (
+    *(
+        f"models/*/{name}"
+        for name in ("prompts.jsonl", "replies.jsonl", "scores.jsonl", "run.json")
+    ),
+    *(f"medfuzz/targets/*/{name}" for name in ("*.jsonl", "runs.json")),
+    *(f"medfuzz/{name}" for name in ("attacks.jsonl", "verdict.jsonl", "summary.json")),
+    *(f"variants/{name}.jsonl" for name in ("lexicon", "candidates", "level_plans", "variants")),
+    *(f"variants/{name}.jsonl" for name in ("paraphrases", "judged")),
+    *("variants/coverage.csv", "questions/looks.json"),
+    *("metrics.csv", "summary.json", "benchmarks/*.tsv", "benchmarks/*/*.tsv", "logs/*/*.log"),
+)
 
 
 def closing_message(config: Config, study_dir: str) -> str:
@@ -41,3 +57,14 @@ def _spent(folder: Path) -> str:
             "`budget` and run again, without --fresh."
         )
     return line
+
+
+def remove_leftovers(study_dir: str, current: Collection[str], optional: Collection[str]) -> None:
+    """`current` is every file of this config's jobs; `optional`, those that other configs write."""
+    folder = Path(study_dir)
+    found = {path for pattern in _WRITTEN for path in folder.glob(pattern)}
+    for path in (found | set(map(Path, optional))) - set(map(Path, current)):
+        if path.is_file():
+            path.unlink()
+            if not any(path.parent.iterdir()):
+                os.removedirs(path.parent)

@@ -24,7 +24,7 @@ _SPELT_OUT = (".kind", ".dtype", ".trust_remote_code")
 def input_digests(config: Config) -> dict[str, str]:
     """Of every file that a setting names, and of what people marked on the study's sheets."""
     files: list[Path] = []
-    for value in _leaves(config.reported_settings()).values():
+    for _, value in _leaves(config.reported_settings()):
         for text in map(str, value if isinstance(value, list) else [value]):
             path = os.path.expanduser(text)
             if os.path.isfile(path):
@@ -90,22 +90,19 @@ def _deciding(config: Config) -> dict[str, Any]:
     # A manifest may spell out a back end's defaults, which a config leaves unsaid.
     return {
         key: value
-        for key, value in _leaves(settings).items()
+        for key, value in _leaves(settings)
         if not (key.endswith(_SPELT_OUT) and value in ("auto", False))
     }
 
 
-def _leaves(settings: dict[str, Any]) -> dict[str, Any]:
-    def walk(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-        if isinstance(value, list) and any(isinstance(item, dict) for item in value):
-            value = dict(enumerate(value, 1))
-        if isinstance(value, dict):
-            for key, item in value.items():
-                yield from walk(f"{name}.{key}" if name else key, item)
-        else:
-            yield name, value
-
-    return dict(walk("", settings))
+def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        value = dict(enumerate(value, 1))
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _leaves(item, f"{name}.{key}" if name else key)
+    else:
+        yield name, value
 
 
 def _listed(names: list[str]) -> str:

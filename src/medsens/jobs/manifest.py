@@ -1,6 +1,7 @@
 """What a study ran on and with: the one output that holds versions, hardware and timings."""
 
 import csv
+import hashlib
 import json
 import platform
 from collections.abc import Sequence
@@ -10,10 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from medsens.answers.reader import READER_VERSION
-from medsens.config import Config
+from medsens.config import Config, slug
 from medsens.jobs.evidence import input_digests
 from medsens.jobs.history import last_run
-from medsens.jobs.stored import file_digest, stored_files
 from medsens.models.budget import spending
 from medsens.records import RESULTS_FORMAT, DatasetInfo
 from medsens.runtime.hardware import describe
@@ -67,13 +67,33 @@ def build_manifest(
         },
         "hardware": describe(),
         "jobs": _job_costs(benchmarks),
-        "files": {
-            name: file_digest(benchmarks.parent / name)
-            for name in stored_files(benchmarks.parent, config)
-        },
+        "files": stored_digests(benchmarks.parent, config),
         "inputs": input_digests(config),
         "config": config.reported_settings(),
     }
+
+
+def stored_digests(study_dir: Path, config: Config) -> dict[str, str]:
+    """Of the files from which all of a study's tables can be made again."""
+    patterns = ["questions/dataset.json", "questions/sample.jsonl"]
+    if config.sensitivity:
+        patterns += ["questions/looks.json", "wordings.jsonl", "variants/variants.jsonl"]
+        for name in config.tested_models:
+            kinds = ("prompts.jsonl", "replies.jsonl", "scores.jsonl", "run.json")
+            patterns += [f"models/{slug(name)}/{kind}" for kind in kinds]
+    if config.medfuzz.enabled:
+        patterns += [f"medfuzz/targets/{slug(name)}/*" for name in config.models]
+    return file_digests(study_dir, patterns)
+
+
+def file_digests(folder: Path, patterns: Sequence[str]) -> dict[str, str]:
+    found = (path for pattern in patterns for path in sorted(folder.glob(pattern)))
+    return {path.relative_to(folder).as_posix(): file_digest(path) for path in found}
+
+
+def file_digest(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _version(package: str) -> str | None:
