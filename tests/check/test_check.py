@@ -10,7 +10,7 @@ from mock_openai import REFUSALS, MockOpenAI, Response, completion, error
 
 from medsens.check import checks
 from medsens.check.checks import check_config, check_jobs
-from medsens.check.probe import standard_prompts
+from medsens.check.models import standard_prompts
 from medsens.cli import main
 from medsens.config.load import load_config
 from medsens.jobs.plan import planned

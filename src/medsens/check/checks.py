@@ -16,8 +16,7 @@ from medsens.analysis.groups import groups_of
 from medsens.analysis.planning import planned_power
 from medsens.attack.calls import attack_plan, attackable
 from medsens.check.cost import duration_note, estimate_costs, spending_notes
-from medsens.check.models import check_checkpoint, check_model
-from medsens.check.probe import check_recorded, probe_model
+from medsens.check.models import check_checkpoint, check_model, check_recorded, probe_model
 from medsens.check.report import CheckReport
 from medsens.conditions import conditions_of
 from medsens.config import Config

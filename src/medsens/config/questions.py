@@ -9,22 +9,14 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from medsens.config.base import Settings, one_or_many
 from medsens.errors import suggest
 
-FIELDS = (
-    *("id", "question", "options", "answer", "explanation", "subject", "context"),
-    *("note", "history", "forbidden", "unused"),
-    *("type", "unit", "tolerance", "range", "min", "max", "levels", "alternatives", "claims"),
-)
 _ONE_COLUMN = (
-    "id",
-    "answer",
-    "subject",
-    "type",
-    "unit",
-    "tolerance",
-    "range",
-    "min",
-    "max",
-    "levels",
+    *("id", "answer", "subject", "levels"),
+    *("type", "unit", "tolerance", "range", "min", "max"),
+)
+FIELDS = (
+    *_ONE_COLUMN,
+    *("question", "options", "explanation", "context", "note", "history"),
+    *("forbidden", "unused", "alternatives", "claims"),
 )
 
 

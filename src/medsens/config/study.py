@@ -9,6 +9,7 @@ from pydantic import (
     Field,
     PositiveFloat,
     PositiveInt,
+    StringConstraints,
     field_validator,
     model_validator,
 )
@@ -21,7 +22,6 @@ from medsens.config.medfuzz import MedFuzzSettings
 from medsens.config.models import DESCRIPTIVE, OPERATIONAL, ModelSpec, spec_from_name
 from medsens.config.perturb import PerturbSettings
 from medsens.config.questions import ReadSettings, ReplySource, SampleSettings
-from medsens.config.repair import RepairSettings
 from medsens.config.report import ReportSettings
 from medsens.config.scoring import ScoringSettings
 from medsens.config.supplied import Supplied
@@ -46,6 +46,8 @@ def _check_size(value: Any) -> Any:
 
 
 Count = Annotated[int | Literal["all"], BeforeValidator(_check_count)]
+Phrase = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Phrases = Annotated[tuple[Phrase, ...], BeforeValidator(one_or_many)]
 
 
 class CurveSettings(Settings):
@@ -59,6 +61,15 @@ class Budget(Settings):
 
     calls: PositiveInt | None = None
     money: PositiveFloat | None = None  # in the currency of the models' `price`
+
+
+class RepairSettings(Settings):
+    """The search for a steadier instruction."""
+
+    budget: PositiveInt = 4000  # calls to each model, the held-out test included
+    questions: int = Field(30, ge=2)  # that the search sees; never over a third of the sample
+    variants: PositiveInt = 2  # rewordings of each of those questions
+    substitutes: dict[Phrase, Phrases] = {}  # the user's own, beside the bundled ones
 
 
 class Config(Settings):

@@ -13,19 +13,20 @@ from medsens.errors import MedsensError
 
 MAX_FILE_BYTES = 500 * 10**6
 
+_LIMIT = f"{MAX_FILE_BYTES / 1e6:,.0f} MB"
 _UNICODE = ["utf_8", "utf_16", "utf_32"]
 _UNMARKED = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be", "cp1252"]
 
 
-def read_start(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
+def read_start(path: str | Path) -> bytes:
     """The first bytes of a file that exists, can be opened and is not oversized."""
     path = Path(path)
     try:
         if path.is_dir():
             raise MedsensError(f"{path} is a folder. Name a file inside it.")
-        if (size := path.stat().st_size) > max_bytes:
+        if (size := path.stat().st_size) > MAX_FILE_BYTES:
             raise MedsensError(
-                f"{path} is {size / 1e6:,.0f} MB, over the limit of {max_bytes / 1e6:,.0f} MB. "
+                f"{path} is {size / 1e6:,.0f} MB, over the limit of {_LIMIT}. "
                 "Check that it is the right file, or split it."
             )
         if not path.is_file():
@@ -40,15 +41,13 @@ def read_start(path: str | Path, max_bytes: int = MAX_FILE_BYTES) -> bytes:
         raise MedsensError(f"{path} cannot be read: {error.strerror}.") from None
 
 
-def read_text(
-    path: str | Path, max_bytes: int = MAX_FILE_BYTES, encoding: str | None = None
-) -> str:
+def read_text(path: str | Path, encoding: str | None = None) -> str:
     """Unicode, or else `encoding` or Windows-1252; with plain newlines and no byte-order mark."""
-    read_start(path, max_bytes)
+    read_start(path)
     with open(path, "rb") as file:
-        data = file.read() if Path(path).is_file() else file.read(max_bytes + 1)
-    if len(data) > max_bytes:
-        raise MedsensError(f"{path} is over the limit of {max_bytes / 1e6:,.0f} MB. Split it.")
+        data = file.read() if Path(path).is_file() else file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise MedsensError(f"{path} is over the limit of {_LIMIT}. Split it.")
     allowed = _UNICODE + ([encoding] if encoding else _UNMARKED)
     # Its ranking is by how like prose a reading is, which UTF-8 full of symbols can lose.
     ranked = from_bytes(data, cp_isolation=allowed, threshold=math.inf, preemptive_behaviour=False)

@@ -67,21 +67,16 @@ def stored_config(manifest: dict[str, Any]) -> Config:
 
 def check_settings(study_dir: Path, manifest: dict[str, Any], config: Config) -> None:
     then, now = (_deciding(one) for one in (stored_config(manifest), config))
-    if changed := [key for key in then | now if then.get(key) != now.get(key)]:
-        raise MedsensError(
-            f"The results in {study_dir} are not this config's: {_listed(changed)} changed. "
-            f"{_AGAIN} If the run had --config or --configfile, give the same here."
-        )
+    changed = [key for key in then | now if then.get(key) != now.get(key)]
+    advice = "If the run had --config or --configfile, give the same here."
+    _refuse(study_dir, changed, f"changed. {_AGAIN} {advice}")
 
 
 def check_inputs(study_dir: Path, manifest: dict[str, Any]) -> None:
     """A file that is not here, as beside results that were copied, has not changed."""
     then, now = manifest.get("inputs", {}), input_digests(stored_config(manifest))
-    if changed := [name for name, digest in then.items() if now.get(name, digest) != digest]:
-        raise MedsensError(
-            f"The results in {study_dir} are not this config's: {_listed(changed)} changed since "
-            f"the run. {_AGAIN}"
-        )
+    changed = [name for name, digest in then.items() if now.get(name, digest) != digest]
+    _refuse(study_dir, changed, f"changed since the run. {_AGAIN}")
 
 
 def _deciding(config: Config) -> dict[str, Any]:
@@ -105,6 +100,8 @@ def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - 4} more" if names[4:] else ""
-    return ", ".join(f"`{name}`" for name in names[:4]) + more
+def _refuse(study_dir: Path, changed: list[str], ending: str) -> None:
+    if changed:
+        listed = ", ".join(f"`{name}`" for name in changed[:4])
+        listed += f" and {len(changed) - 4} more" if changed[4:] else ""
+        raise MedsensError(f"The results in {study_dir} are not this config's: {listed} {ending}")
