@@ -58,7 +58,7 @@ def test_a_key_pasted_into_the_config_is_not_echoed(entry):
     if isinstance(entry, dict):
         entry = {"backend": "openai", "id": "m", **entry}
     with pytest.raises(MedsensError) as caught:
-        load_config(overrides={"catalogue": {"mine": entry}})
+        planned(load_config(overrides={"catalogue": {"mine": entry}}))
     assert "sk-secret" not in str(caught.value)
 
 
