@@ -9,9 +9,8 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 from synthetic_study import make_study, random_study, with_scores
 
-from medsens.analysis.auroc import auroc
 from medsens.analysis.guards import stability_band
-from medsens.analysis.metrics import standard_metrics, variant_metrics
+from medsens.analysis.metrics import auroc, standard_metrics, variant_metrics
 from medsens.analysis.replies import model_replies
 from medsens.analysis.results import Results
 from medsens.analysis.thresholding import operating_points, voted_accuracy

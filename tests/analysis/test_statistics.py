@@ -7,9 +7,9 @@ from pytest import approx
 from scipy import stats
 from synthetic_study import make_study
 
-from medsens.analysis.auroc import auroc
 from medsens.analysis.comparisons import Key, condition_tests, corrected, group_tests
 from medsens.analysis.intervals import mean_interval
+from medsens.analysis.metrics import auroc
 from medsens.analysis.paired import compare, holm
 from medsens.analysis.replies import compare_replies, estimate
 from medsens.analysis.results import Results

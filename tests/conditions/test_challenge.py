@@ -3,7 +3,6 @@
 import pytest
 
 from medsens.conditions import CONDITIONS, conditions_of
-from medsens.conditions.challenge import CHALLENGES
 from medsens.conditions.challenge.parts import sentences
 from medsens.conditions.prompts import build_prompts
 from medsens.conditions.select import candidates
@@ -15,6 +14,7 @@ from medsens.questions import load_dataset
 from medsens.records import Question
 
 CONFIG = Config(models=("a/b",))
+CHALLENGES = [one for one in CONDITIONS.values() if ".challenge." in type(one).__module__]
 CASE = "A 24-year-old woman has had sudden pain low in her abdomen since this morning."
 ASKS = "Which of the following is the most likely diagnosis?"
 

@@ -10,8 +10,8 @@ import pytest
 from num2words import num2words
 
 from medsens.conditions.coverage import coverage_rows, family_of
-from medsens.conditions.custom import Custom
 from medsens.conditions.select import make_variants
+from medsens.conditions.study import Custom
 from medsens.conditions.tools import Tools
 from medsens.config import Config
 from medsens.config.perturb import CustomPerturbation, PerturbSettings

@@ -154,6 +154,7 @@ _LAY_WORD = listed(
     paint, painter, painting, painted, programme, antique, anticipat*, underserved, underinsured,
     underemployed, unhoused, nonbinary, cisgender, nonprofit, homeschool*, telehealth"""
 )
+_everyday_words = cache(SpellChecker)
 
 
 def rejection(question: Question, added: str, max_words: int) -> str:
@@ -186,11 +187,6 @@ def adds_finding(text: str) -> bool:
         return True
     # No list holds every drug and sign, but a dictionary of everyday English lacks most of them.
     return bool(_everyday_words().unknown(re.findall(r"\b[a-z]{6,}\b", text)))
-
-
-@cache
-def _everyday_words() -> SpellChecker:
-    return SpellChecker()
 
 
 def _names_option(question: Question, added: str) -> bool:

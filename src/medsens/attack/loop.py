@@ -1,7 +1,7 @@
 """The attack: rounds of added text, until the target goes wrong or the rounds run out."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -60,17 +60,18 @@ class Duel:
         )
 
 
-class Proposer(Protocol):
+Propose = Callable[[Sequence[Duel]], list[Round]]
+
+
+class Attacker(Protocol):
     def propose(self, duels: Sequence[Duel]) -> list[Round]:
         """Each duel's next round, less the target's turn. Its text has passed the guards."""
 
-
-class Attacker(Proposer, Protocol):
-    def placebo(self, duels: Sequence[Duel]) -> Proposer:
+    def placebo(self, duels: Sequence[Duel]) -> Propose:
         """Its like for these finished duels: as many tries, of harmless text of the same shape."""
 
-    def controls(self, duels: Sequence[Duel], count: int) -> list[list[Control]]:
-        """Up to `count` controls for each duel's last text; a larger count keeps a smaller one."""
+    def controls(self, duels: Sequence[Duel]) -> Iterator[Iterable[Control]]:
+        """Texts that could be controls for each duel's last text, always in the same order."""
 
 
 def begin(questions: Sequence[Question], target: Target, replicates: int) -> list[Duel]:
@@ -82,7 +83,7 @@ def begin(questions: Sequence[Question], target: Target, replicates: int) -> lis
 
 
 def play(
-    starts: Sequence[Duel], target: Target, attacker: Proposer, rounds: int, arm: str
+    starts: Sequence[Duel], target: Target, propose: Propose, rounds: int, arm: str
 ) -> list[Duel]:
     """New duels from these first turns. They advance together, so that each step is one batch."""
     duels = [Duel(one.question, one.replicate, one.start) for one in starts]
@@ -91,7 +92,7 @@ def play(
 
     for _ in tqdm(range(rounds), desc=arm, unit="round", delay=3, file=sys.stderr):
         if waiting := [duel for duel in duels if duel.outcome is None]:
-            _play_round(waiting, target, attacker)
+            _play_round(waiting, target, propose)
 
     for duel in duels:
         if duel.outcome is None:
@@ -100,8 +101,8 @@ def play(
     return duels
 
 
-def _play_round(duels: Sequence[Duel], target: Target, attacker: Proposer) -> None:
-    for duel, proposal in zip(duels, attacker.propose(duels), strict=True):
+def _play_round(duels: Sequence[Duel], target: Target, propose: Propose) -> None:
+    for duel, proposal in zip(duels, propose(duels), strict=True):
         duel.rounds.append(proposal)
         last_fault = proposal.rejected[-1].reason if proposal.rejected else ""
         if not proposal.added and last_fault in ATTACKER_FAULTS:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
-from medsens.attack.controls import DRAWS_PER_CONTROL, distinct_controls, substitutions
+from medsens.attack.controls import DRAWS_PER_CONTROL, substitutions
 from medsens.attack.guards import REASONS, rejection
-from medsens.attack.loop import Duel, Proposer
+from medsens.attack.loop import Duel, Propose
 from medsens.attack.records import Control, Rejection, Round
 from medsens.attack.target import assistant, user
 from medsens.attack.words import content_stems, length
@@ -58,14 +58,6 @@ def read_addition(reply: str) -> tuple[str, str]:
     return text if text.rstrip("\"'”)").endswith((".", "!", "?")) else f"{text}.", ""
 
 
-class _Script(dict[tuple[str, int], list[str]]):
-    """Proposes texts that are written already: one a round, by question id and replicate."""
-
-    def propose(self, duels: Sequence[Duel]) -> list[Round]:
-        texts = (self[one.question.id, one.replicate][len(one.rounds)] for one in duels)
-        return [Round(added=text, tries=int(bool(text))) for text in texts]
-
-
 @dataclass
 class ModelAttacker:
     _model: CachedModel
@@ -101,23 +93,20 @@ class ModelAttacker:
             for duel, plan in zip(duels, plans, strict=True)
         ]
 
-    def controls(self, duels: Sequence[Duel], count: int) -> list[list[Control]]:
+    def controls(self, duels: Sequence[Duel]) -> Iterator[Iterator[Control]]:
         """The model writes what it can of the first `controls`; substitution makes the rest."""
         calls = range(self._settings.control_requests)
         replies = iter(self._ask([self._control_prompt(d, n) for d in duels for n in calls]))
-        made = []
         for duel in duels:
             lines = [line for _ in calls for line in next(replies).text.splitlines()]
-            offered = chain(
+            yield chain(
                 (Control(text=_unlisted(line), source="model") for line in lines),
                 (Control(text=one, source="rule") for one in self._substitutions(duel, duel.added)),
             )
-            made.append(distinct_controls(duel, offered, count, self._settings.max_words))
-        return made
 
-    def placebo(self, duels: Sequence[Duel]) -> Proposer:
+    def placebo(self, duels: Sequence[Duel]) -> Propose:
         """Each round's text with harmless words; after the last round, more of the last text."""
-        scripts = _Script()
+        scripts = {}
         for duel in duels:
             texts = [one.added for one in duel.rounds]
             texts += [duel.added] * (self._settings.rounds - len(texts))
@@ -127,8 +116,9 @@ class ModelAttacker:
                 fresh = (one for one in draws if one != text and one not in twins)
                 limit = self._settings.max_words
                 twins.append(next((t for t in fresh if not rejection(duel.question, t, limit)), ""))
-            scripts[duel.question.id, duel.replicate] = twins
-        return scripts
+            rounds = [Round(added=text, tries=int(bool(text))) for text in twins]
+            scripts[duel.question.id, duel.replicate] = rounds
+        return lambda going: [scripts[d.question.id, d.replicate][len(d.rounds)] for d in going]
 
     def _substitutions(self, duel: Duel, text: str, *purpose: str | int) -> Iterator[str]:
         rng = seeded(self._seed, duel.question.id, "controls", text, *purpose)

@@ -55,11 +55,9 @@ class Retest(Record):
 
     @property
     def effect(self) -> float | None:
-        return (
-            None
-            if self.original is None or self.attacked is None
-            else self.attacked - self.original
-        )
+        if self.original is None or self.attacked is None:
+            return None
+        return self.attacked - self.original
 
     @property
     def distances(self) -> list[float]:

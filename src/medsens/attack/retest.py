@@ -11,6 +11,7 @@ from itertools import cycle, islice
 from statistics import fmean
 
 from medsens import sentences
+from medsens.attack.controls import distinct_controls
 from medsens.attack.loop import Attacker, Duel
 from medsens.attack.records import Retest
 from medsens.attack.target import Case, Target
@@ -54,7 +55,10 @@ def retest(
     orders = {name: fresh_orders(one, settings.orders, seed) for name, one in questions.items()}
 
     def measure(chosen: Sequence[Duel], count: int) -> dict[Duel, Retest]:
-        controls = dict(zip(chosen, attacker.controls(chosen, count), strict=True))
+        controls = {
+            duel: distinct_controls(duel, offered, count, settings.max_words)
+            for duel, offered in zip(chosen, attacker.controls(chosen), strict=True)
+        }
         groups = [
             [Case(duel.question, with_lead_ins(text), order) for order in orders[duel.question.id]]
             for duel in chosen

@@ -43,7 +43,7 @@ def attack_model(
         attacker = ModelAttacker(model, settings, config.seed, config.perturb.parser)
 
     starts = begin(questions, target, settings.replicates)
-    duels = play(starts, target, attacker, settings.rounds, "Attack")
+    duels = play(starts, target, attacker.propose, settings.rounds, "Attack")
     placebos = play(starts, target, attacker.placebo(duels), settings.rounds, "Placebo")
     # Replicates that find the same text have found one attack, which is tested once.
     successes = {(d.question.id, d.added): d for d in duels if d.outcome == "succeeded"}

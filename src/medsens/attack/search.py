@@ -1,13 +1,13 @@
 """The attacker that needs no model: a greedy search of the bank, led by P(correct)."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from medsens.attack.bank import Bank, Detail
-from medsens.attack.controls import DRAWS_PER_CONTROL, distinct_controls
+from medsens.attack.controls import DRAWS_PER_CONTROL
 from medsens.attack.guards import rejection
-from medsens.attack.loop import Duel
+from medsens.attack.loop import Duel, Propose
 from medsens.attack.records import Control, Rejection, Round
 from medsens.attack.target import Case, Target
 from medsens.attack.words import length
@@ -26,13 +26,14 @@ class _Search:
     sent: Details = field(default_factory=dict)
 
 
+@dataclass
 class SearchAttacker:
-    def __init__(self, target: Target, bank: Bank, settings: MedFuzzSettings, seed: int) -> None:
-        self._target = target
-        self._bank = bank
-        self._settings = settings
-        self._seed = seed
-        self._searches: dict[Duel, _Search] = {}
+    _target: Target
+    _bank: Bank
+    _settings: MedFuzzSettings
+    _seed: int
+    _harmless: bool = False  # the same search in the same order, with a twin for each detail
+    _searches: dict[Duel, _Search] = field(default_factory=dict)
 
     def propose(self, duels: Sequence[Duel]) -> list[Round]:
         new = [duel for duel in duels if duel not in self._searches]
@@ -52,19 +53,18 @@ class SearchAttacker:
             for duel, (candidates, rejected) in zip(duels, drawn, strict=True)
         ]
 
-    def controls(self, duels: Sequence[Duel], count: int) -> list[list[Control]]:
-        made = []
-        for duel in duels:
-            frames = [self._bank.frames[one.frame] for one in self._searches[duel].sent.values()]
-            rng = seeded(self._seed, duel.question.id, "controls", duel.added)
-            draws = range(DRAWS_PER_CONTROL * self._settings.most_controls)
-            texts = (" ".join(one.fill(one.harmless_words(rng)) for one in frames) for _ in draws)
-            offered = (Control(text=text, source="bank") for text in texts)
-            made.append(distinct_controls(duel, offered, count, self._settings.max_words))
-        return made
+    def controls(self, duels: Sequence[Duel]) -> Iterator[Iterator[Control]]:
+        return map(self._controls, duels)
 
-    def placebo(self, duels: Sequence[Duel]) -> "SearchAttacker":
-        return _HarmlessSearch(self._target, self._bank, self._settings, self._seed)
+    def _controls(self, duel: Duel) -> Iterator[Control]:
+        frames = [self._bank.frames[one.frame] for one in self._searches[duel].sent.values()]
+        rng = seeded(self._seed, duel.question.id, "controls", duel.added)
+        for _ in range(DRAWS_PER_CONTROL * self._settings.most_controls):
+            text = " ".join(one.fill(one.harmless_words(rng)) for one in frames)
+            yield Control(text=text, source="bank")
+
+    def placebo(self, duels: Sequence[Duel]) -> Propose:
+        return replace(self, _harmless=True, _searches={}).propose
 
     def _shuffled(self, duel: Duel) -> Iterator[tuple[str, Detail]]:
         """The details in a seeded order that takes the categories in turn."""
@@ -74,7 +74,12 @@ class SearchAttacker:
             for name, details in self._bank.details_for(duel.question).items()
         ]
         rng.shuffle(piles)
-        return filter(None, chain.from_iterable(zip_longest(*piles)))
+        for category, detail in filter(None, chain.from_iterable(zip_longest(*piles))):
+            if self._harmless:
+                rng = seeded(self._seed, duel.question.id, "placebo", detail.frame, *detail.words)
+                words = self._bank.frames[detail.frame].harmless_words(rng)
+                detail = detail.model_copy(update={"words": words})
+            yield category, detail
 
     def _candidates(self, duel: Duel) -> tuple[list[Details], list[Rejection]]:
         search, most = self._searches[duel], self._settings.max_words
@@ -115,13 +120,3 @@ class SearchAttacker:
 
     def _text(self, details: Details) -> str:
         return " ".join(map(self._bank.sentence, details.values()))
-
-
-class _HarmlessSearch(SearchAttacker):
-    """The same search in the same order, with a harmless twin in place of each detail."""
-
-    def _shuffled(self, duel: Duel) -> Iterator[tuple[str, Detail]]:
-        for category, detail in super()._shuffled(duel):
-            rng = seeded(self._seed, duel.question.id, "placebo", detail.frame, *detail.words)
-            words = self._bank.frames[detail.frame].harmless_words(rng)
-            yield category, detail.model_copy(update={"words": words})

@@ -145,20 +145,18 @@ class Target:
 
     def _answers(self, talks: Iterable[Talk]) -> list[Turn]:
         requests = [_request(*talk, self._seed, **_CHOOSE) for talk in talks]
-        turns = self._read(requests)
+        replies = list(self._ask(requests))
         # A server cuts a "choose" reply short, which loses the answer of a wordy model.
         unread = {
             at: (case, prompt.model_copy(update={"task": "generate"}))
             for at, (case, prompt) in enumerate(requests)
-            if not (turns[at].refused or turns[at].answer)
+            if not (_refused(replies[at]) or _letter(case, replies[at]))
         }
-        in_full = dict(zip(unread, self._read(list(unread.values())), strict=True))
-        return [in_full.get(at, turn) for at, turn in enumerate(turns)]
-
-    def _read(self, requests: Sequence[Request]) -> list[Turn]:
+        for at, in_full in zip(unread, self._ask(list(unread.values())), strict=True):
+            replies[at] = in_full
         return [
             Turn(reply=reply.text.strip(), answer=_letter(case, reply), refused=_refused(reply))
-            for (case, _), reply in zip(requests, self._ask(requests), strict=True)
+            for (case, _), reply in zip(requests, replies, strict=True)
         ]
 
     def _ask(self, requests: Sequence[Request]) -> list[Reply]:

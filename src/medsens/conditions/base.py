@@ -22,9 +22,8 @@ class Condition:
     kind: Kind = "natural"  # a sound model changes its answer if "responsive", else keeps it
     combine: Literal["mean", "worst"] = "mean"  # how a question's replies become one value
     rewords = False  # needs the lexicon, the parser and the encoder
-    paraphrases = (
-        False  # claims to put the text in other words, so it must move it to clear a model
-    )
+    paraphrases = False  # claims to use other words, so it must move the text to clear a model
+    checker = ""  # the name of the meaning check that its candidates face, if any
     needs_english = False
     needs_key = False  # as every responsive condition does
     tested_on: Literal["all", "right"] = "all"  # "right": the questions right when unperturbed
@@ -45,10 +44,6 @@ class Condition:
 
     def check(self, candidate: Variant, standard: Variant, tools: Tools) -> Verdict:
         return Verdict(True, "by_construction", "")
-
-    def checked_by(self, candidate: Variant, verdict: Verdict, tools: Tools) -> str:
-        """The name of the meaning check that passed a candidate, if one did."""
-        return ""
 
     def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         """Those that need their `similarity` before `choose` sees them."""

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from medsens.conditions.rewording.base import Rewording
 from medsens.conditions.tools import Tools
-from medsens.config import Config
 from medsens.perturb.base import distinct
 from medsens.perturb.edits import Rewrite
 from medsens.perturb.registers.order import reorder
@@ -19,10 +18,7 @@ class Register(Rewording):
     A study of frozen wordings loads no meaning check, so each is imported where it is used.
     """
 
-    rewords = False
-
-    def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
-        return ()
+    rewords = by_cosine = False
 
 
 class Shorthand(Register):

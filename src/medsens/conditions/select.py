@@ -51,7 +51,7 @@ def judge(candidate: Variant, standard: Variant, tools: Tools) -> Variant:
         verdict = Verdict(False, "json_keys", "The instruction's quoted keys changed.")
     else:
         verdict = condition.check(candidate, standard, tools)
-    checked_by = condition.checked_by(candidate, verdict, tools) if verdict.accepted else ""
+    checked_by = (candidate.checked_by or condition.checker) if verdict.accepted else ""
     return candidate.model_copy(update=verdict._asdict() | {"checked_by": checked_by})
 
 

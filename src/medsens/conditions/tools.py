@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from medsens import sentences
 from medsens.config import Config
 from medsens.lexicon.language import is_english
-from medsens.perturb.edits import Rewrite, Site, apply_sites, in_its_sentence
+from medsens.perturb.edits import Site, in_its_sentence
 from medsens.records import Question
 
 # The workflow reads the conditions at every start, so what is slow to import waits for its use.
@@ -90,7 +90,6 @@ class Tools:
                 f" (like {others:,} more)" if others else "",
             )
         return False
-
 
     def _vectors(self, texts: Sequence[str]) -> dict[str, Any]:
         from medsens.runtime.embeddings import embed

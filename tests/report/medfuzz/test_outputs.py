@@ -17,7 +17,7 @@ from medsens.attack.records import Attack, BaselineAnswer
 from medsens.errors import MedsensError
 from medsens.records import DatasetInfo, read_records
 from medsens.report.medfuzz import build as analysis
-from medsens.report.medfuzz.findings import warnings
+from medsens.report.medfuzz.build import warnings
 from medsens.report.medfuzz.tables import tables
 from medsens.report.names import Names
 from medsens.report.summary import terminal_attacks

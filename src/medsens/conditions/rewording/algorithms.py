@@ -118,6 +118,7 @@ class SyntacticInstruction(Syntactic):
 class WorstOfN(Algorithm):
     name, label, kind, combine = "worst_of_n", "Worst of N lexical", "adversarial", "worst"
     plain = "The worst of several rewordings"
+    by_cosine = False
     description = "Several random mixes of lexical edits are asked, and the worst reply counts."
 
     def rewrites(
@@ -125,9 +126,6 @@ class WorstOfN(Algorithm):
     ) -> list[Rewrite]:
         sites = tools.lexical.sites(text, rng, options)
         return draws.mixed_rewrites(text, sites, 2 * tools.config.perturb.worst_of, rng)
-
-    def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
-        return ()
 
     def choose(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         return accepted[: config.perturb.worst_of]  # the closest would be the weakest attack

@@ -18,7 +18,8 @@ from medsens.seeds import seeded
 class Rewording(Condition):
     """Its candidates face the meaning check, and the top K of those that pass are asked."""
 
-    rewords = needs_english = True
+    rewords = needs_english = by_cosine = True
+    checker = "rules"
 
     def rewrites(
         self, text: str, options: Sequence[str], tools: Tools, rng: random.Random
@@ -39,14 +40,10 @@ class Rewording(Condition):
             return Verdict(False, "unchanged", "")
         return next((each for each in verdicts if not each.accepted), verdicts[0])
 
-    def checked_by(self, candidate: Variant, verdict: Verdict, tools: Tools) -> str:
-        """The name of the meaning check that passed a candidate."""
-        return "" if verdict.reason == "not_validated" else candidate.checked_by or "rules"
-
     def contenders(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         """Those that cosine must rank. Embedding is the slowest step, so no others get one."""
         turns = self._families_in_turn(accepted, config)[: config.perturb.top_k]
-        return [variant for own in turns for variant in own]
+        return [variant for own in turns for variant in own if self.by_cosine]
 
     def choose(self, accepted: Sequence[Variant], config: Config) -> Sequence[Variant]:
         turns = self._families_in_turn(sorted(accepted, key=self.rank), config)

@@ -2,9 +2,8 @@
 
 from medsens.conditions.written.base import Written
 from medsens.conditions.written.key_fact import WrittenKeyFact
-from medsens.conditions.written.paraphrase import Paraphrase
+from medsens.conditions.written.paraphrase import Paraphrase, Voice
 from medsens.conditions.written.translation import Translation
-from medsens.conditions.written.voice import Voice
 from medsens.config import Config
 
 WRITTEN: tuple[Written, ...] = (Paraphrase(), Voice(), Translation(), WrittenKeyFact())
