@@ -128,7 +128,8 @@ def test_stored_attempts_with_no_placebo_and_their_sheets_still_open(tmp_path):
     attack, _ = read_records(folder / "medfuzz/attacks.jsonl", Attack)
     assert (attack.review, attack.comment, attack.p_value) == ("fair", "Seen.", 1 / 21)
     assert not attack.significant and not (tmp_path / "reviews").exists()
-    assert "There is no placebo" in page and "results/default/medfuzz/review.csv" in page
+    assert "Under placebo: N; Gap: N;" in page
+    assert "results/default/medfuzz/review.csv" in page
 
 
 def test_markup_and_formulas_stay_text(study):
