@@ -31,10 +31,23 @@ export MEDSENS_HOME="$scratch/home"  # so that the parser is set up anew
 "$medsens" init .
 "$medsens" check
 "$medsens" run --dry-run --quiet rules --configfile config/smoke.yaml
-"$medsens" run --cores all --config 'models=[smollm2-135m]' 'curves={questions: 1}' \
+# Beside a real model, a back end from a package of the user's own.
+mkdir "$(echo "$scratch"/env/lib/*/site-packages)/hospital"
+cat >"$(echo "$scratch"/env/lib/*/site-packages)/hospital/__init__.py" <<'PYTHON'
+from medsens.models import Backend
+from medsens.records import Reply
+
+
+class AlwaysA(Backend):
+    def complete(self, prompts):
+        return (Reply(prompt_id=one.id, text="A", finish_reason="stop") for one in prompts)
+PYTHON
+"$medsens" run --cores all --config 'models=[smollm2-135m, own]' 'curves={questions: 1}' \
+    'catalogue={own: {id: own, backend: "hospital:AlwaysA"}}' \
     'perturb={top_k: 1}' 'scoring={similarity: false}'
 for output in tables/{table4,verdict}.csv figures/{heatmap,levels}.png report.html summary.html manifest.json; do
     test -s "results/my-study/$output"
 done
+grep -q "^own," results/my-study/tables/verdict.csv
 diff <(echo "$before") <(installed_files)
 echo "The installed package ran a study and wrote nothing into itself."
