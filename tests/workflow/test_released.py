@@ -18,7 +18,8 @@ from medsens import records
 from medsens.attack.records import Attempt
 
 STUDY = Path("results", "released")
-RETIRED = ("candidates.jsonl", "level_plans.jsonl", "lexicon.jsonl")  # as CHANGELOG.md says
+# As CHANGELOG.md says. This study has one family, and tests none of the paper's claims.
+RETIRED = ("candidates", "level_plans", "lexicon", "families", "claims")
 
 
 def fields_of(path):
@@ -81,14 +82,14 @@ def test_every_file_and_column_is_still_written(study):
     for path in stored:
         now = new / path.relative_to(old)
         is_empty = path.parent.name == "tables" and not read_csv(path.with_suffix(".csv"))
-        if is_empty or path.parts[-2] in ("figures", "logs", "benchmarks") or path.name in RETIRED:
+        if is_empty or path.parts[-2] in ("figures", "logs", "benchmarks") or path.stem in RETIRED:
             continue
         assert now.is_file(), now
         if path.relative_to(old).name == "summary.json":  # the page's own data
             continue
         moved = fields_of(new / "variants/coverage.csv") if now.name == "coverage.csv" else set()
         assert fields_of(path) <= fields_of(now) | moved, now
-    assert (new / "report.html").stat().st_size and (new / "figures/heatmap.png").stat().st_size
+    assert (new / "report.html").stat().st_size and (new / "figures/verdict.png").stat().st_size
 
 
 def test_its_review_sheet_is_kept_and_obeyed(study):
