@@ -20,7 +20,9 @@ def benchmark_data():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "benchmark_data" in item.fixturenames or item.get_closest_marker("service"):
+        if {"benchmark_data", "smoke"} & set(item.fixturenames) or item.get_closest_marker(
+            "service"
+        ):
             item.add_marker("slow")
     # Files that run the workflow go first, so that no worker is left with one at the end.
     items.sort(key=lambda item: not {"run_snakemake", "medsens"} & set(vars(item.module)))

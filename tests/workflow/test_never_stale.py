@@ -60,6 +60,7 @@ def files_of(study):
     return {path.relative_to(study) for path in study.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [0, 1])
 def test_edits_kills_and_copies_end_in_the_tables_of_a_fresh_run(tmp_path, seed):
     rng = random.Random(seed)

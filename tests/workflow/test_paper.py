@@ -3,6 +3,7 @@
 import shutil
 
 import pandas
+import pytest
 from mock_openai import MockOpenAI
 from tiny_models import save_bert, save_causal
 from workflow_helpers import ROOT, SMALL_SCORING, read_csv, run_snakemake
@@ -27,6 +28,7 @@ def save_medmcqa(folder):
     pandas.DataFrame(rows).to_parquet(home / "validation.parquet")
 
 
+@pytest.mark.slow
 def test_the_papers_study_runs_to_table_4(tmp_path):
     save_medmcqa(tmp_path)
     shutil.copytree(find_parser("en_core_web_sm"), tmp_path / PAPER["perturb"]["parser"])
