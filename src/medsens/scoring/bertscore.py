@@ -86,7 +86,7 @@ class BertScore:
         tokens = {(text, at): part for text, own in parts.items() for at, part in enumerate(own)}
         budget, pad = token_budget(self.device), self.tokenizer.pad_token_id
         longest_first = sorted(tokens, key=lambda key: -len(tokens[key]))
-        rows = {}
+        rows: dict[tuple[str, int], Tensor] = {}
         for batch in batched(longest_first, lambda key: len(tokens[key]), budget, budget):
             inputs = padded([tokens[key] for key in batch], pad, self.device)
             hidden = utils.bert_encode(self._model, inputs["input_ids"], inputs["attention_mask"])
