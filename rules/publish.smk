@@ -9,10 +9,6 @@ ANALYSES = (REPORT_TARGETS if CFG.sensitivity else VERDICT_TARGETS) + (
 )
 
 
-def on_slurm():
-    return type(workflow.executor_settings).__module__ == "snakemake_executor_plugin_slurm"
-
-
 rule write_manifest:
     """Record the versions, hardware, timings and config."""
     input:

@@ -24,6 +24,10 @@ def on_cluster():
     return workflow.non_local_exec or workflow.remote_exec
 
 
+def on_slurm():
+    return type(workflow.executor_settings).__module__ == "snakemake_executor_plugin_slurm"
+
+
 def job_threads(wildcards):
     """For a job that keeps every core busy."""
     return CLUSTER_THREADS if on_cluster() else workflow.cores
