@@ -12,7 +12,6 @@ import sys
 from pathlib import Path
 
 from medsens.conditions import conditions_of
-from medsens.conditions.review import marks_fingerprint, review_folder
 from medsens.config import slug
 from medsens.config.load import load_config
 from medsens.errors import MedsensError
@@ -37,7 +36,6 @@ OUT = f"results/{CFG.study}"
 DATASET = f"{OUT}/questions/dataset.json"
 SAMPLE = f"{OUT}/questions/sample.jsonl"
 VARIANTS = f"{OUT}/variants/variants.jsonl"
-REVIEWS = review_folder(CFG.study)
 ORIGIN = f"{OUT}/{history.ORIGIN}"  # an input of each rule that has no other in this study
 if workflow.is_main_process:
     history.adopt(Path(OUT))
