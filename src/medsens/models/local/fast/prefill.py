@@ -12,9 +12,10 @@ from torch.nn.functional import scaled_dot_product_attention
 
 from medsens.models.local.fast.llama import Attend, Llama
 from medsens.models.local.options import Tokens
-from medsens.runtime.batches import batched, token_budget
+from medsens.runtime.batches import token_budget
 
-_REMEMBERED_BYTES = 250_000_000
+# Enough for a batch of conversations, whose next turns then read only what is new.
+_REMEMBERED_TRACES, _REMEMBERED_BYTES = 256, 750_000_000
 _BLOCKS = 8  # of queries in a full pass; the smaller a block, the less of it is masked
 # cuDNN's is left out: it is planned anew for each shape, and no two passes have the same.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -101,7 +102,7 @@ class Prefill:
         self._pinned, self._recent, self._queue = [], [], []
 
     def _remember(self, traces: list[Trace]) -> None:
-        self._recent = (self._recent + traces)[-64:]
+        self._recent = (self._recent + traces)[-_REMEMBERED_TRACES:]
         while len(self._recent) > 1 and _bytes_held(self._recent) > _REMEMBERED_BYTES:
             self._recent.pop(0)
 
@@ -114,7 +115,7 @@ def _attention(traces: list[Trace], model: Llama) -> Attend:
     """Each trace's new tokens over all of its own. It stores their keys and values too.
 
     Neighbours share most of what they see, and a GPU takes longer to start a small operation than
-    to do it, so a block of traces is attended in one masked call. The heads of a group share their
+    to do it, so a block of tokens is attended in one masked call. The heads of a group share their
     keys, and go in as extra rows.
     """
     own = [trace.pieces[-1][1] for trace in traces]
@@ -129,25 +130,29 @@ def _attention(traces: list[Trace], model: Llama) -> Attend:
             sees[rows, start_of[borrowed] : start_of[borrowed] + until - at] = True
 
     groups, per_group = model.groups, model.heads // model.groups
-    runs = batched(sizes[: len(own)], int, len(own), token_budget(model.device.type) // _BLOCKS)
-    block_sizes, blocks = [sum(run) for run in runs], []
-    for block in torch.from_numpy(sees).to(model.device).split(block_sizes):
+    block_size, blocks = token_budget(model.device.type) // _BLOCKS, []
+    for block in torch.from_numpy(sees).to(model.device).split(block_size):
         seen = block.any(0).nonzero()[:, 0]
         mask = torch.where(block[:, seen], 0, -torch.inf).to(model.dtype)
         blocks.append((seen, mask.repeat_interleave(per_group, 0)))
     by_layer = list(zip(*(piece.unbind() for piece in pieces), strict=True))
 
-    @sdpa_kernel(_KERNELS)
     def attend(layer: int, queries: Tensor, new: Tensor) -> Tensor:
         new, held = new.transpose(0, 1), by_layer[layer]
         torch.split_with_sizes_copy(new.contiguous(), sizes[: len(own)], 1, out=held[: len(own)])
         pool = torch.cat([new, *held[len(own) :]], 1)[None]
         rows = queries.view(len(queries), groups, -1).transpose(0, 1).contiguous()
         attended = []
-        for part, (seen, mask) in zip(rows.split(block_sizes, 1), blocks, strict=True):
+        for part, (seen, mask) in zip(rows.split(block_size, 1), blocks, strict=True):
             keys, values = pool.index_select(2, seen).chunk(2, 1)
-            asking = part.view(1, groups, len(mask), -1)
-            attended.append(scaled_dot_product_attention(asking, keys, values, mask, scale=1))
+            attended.append(_attended(part.view(1, groups, len(mask), -1), keys, values, mask))
         return torch.cat(attended, 2).reshape(rows.shape).transpose(0, 1).flatten(1)
 
     return attend
+
+
+def _attended(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
+    if queries.is_cpu:  # on so few queries, the fused kernel takes two thirds longer
+        return (queries @ keys.mT).add_(mask).softmax(-1) @ values
+    with sdpa_kernel(_KERNELS):
+        return scaled_dot_product_attention(queries, keys, values, mask, scale=1)
