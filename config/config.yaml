@@ -5,12 +5,16 @@ seed: 0
 dataset: medmcqa  # a named set or a file
 allow_fallback: true  # use the bundled, model-written questions if the Hub cannot supply it
 questions: 100  # a count, or "all", or "auto" to ask until the verdict settles
-models: [smollm2-1.7b, smollm2-135m, bert-base]
+models: [smollm2-1.7b, bert-base]
 
 perturb:
-  conditions: [lexical, syntactic, combined]
+  # The paper's rewordings, and shuffled options, which moved over a third of answers on MMLU.
+  conditions: [lexical, syntactic, combined, option_order]
   candidates: 8  # N per question and condition
   top_k: 2
+
+verdict:
+  skip_unreached: [option_order]  # a set without options has none to shuffle
 
 curves:
   questions: 20

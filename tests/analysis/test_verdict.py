@@ -208,8 +208,15 @@ def test_an_earlier_study_is_a_baseline_on_the_questions_that_did_not_change(tmp
 def test_a_condition_that_reaches_no_question_is_inconclusive_unless_it_is_skipped():
     asked = {"my_own": answers(), "my_unsuited": " ".join("-" * len(GOLD))}
     assert overall(rows_of(study_of(**asked)).values()) == "inconclusive"
-    rows = rows_of(study_of(settings={"verdict": {"skip_unreached": True}}, **asked))
-    assert overall(rows.values()) == "robust" and ("my_unsuited", "") not in rows
+    for skipped, verdict in [
+        (True, "robust"),
+        (["my_unsuited"], "robust"),
+        (["my_own"], "inconclusive"),
+        ("false", "inconclusive"),
+    ]:
+        rows = rows_of(study_of(settings={"verdict": {"skip_unreached": skipped}}, **asked))
+        assert overall(rows.values()) == verdict
+        assert (("my_unsuited", "") in rows) == (verdict == "inconclusive")
 
 
 def test_questions_are_packed_as_ranges():
