@@ -1,5 +1,7 @@
 # In: the analyses and the run records. Out: manifest.json, report.html and the closing message.
 
+import atexit
+
 from medsens.jobs.closing import closing_message, remove_leftovers
 from medsens.jobs.freeze import keep_unfrozen
 
@@ -98,4 +100,4 @@ onsuccess:
         current = [file for job in jobs for file in (*job.products(), *job.log)]
         if not CFG.replayed:
             remove_leftovers(OUT, current, REPORT_TARGETS + MEDFUZZ_TARGETS)
-        print(closing_message(CFG, OUT), flush=True)
+        atexit.register(print, closing_message(CFG, OUT))  # after Snakemake's own last lines

@@ -29,6 +29,7 @@ def test_every_output_is_written_and_names_the_question_set(smoke):
     for name in [*tables, "report.html", "manifest.json"]:
         assert "model-written" in (study / name).read_text(encoding="utf-8"), name
     assert "results/smoke/report.html" in printed and "Verdict: " in printed
+    assert printed.splitlines()[-1] == "Summary: results/smoke/summary.html"
 
 
 def test_metrics_agree_with_the_scored_replies(smoke):

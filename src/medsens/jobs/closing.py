@@ -38,7 +38,7 @@ def closing_message(config: Config, study_dir: str) -> str:
         terminal_verdict(folder),
         f"Report: {folder / 'report.html'}\nSummary: {folder / 'summary.html'}",
     ]
-    return "\n" + "\n\n".join(filter(None, parts)) + "\n"
+    return "\n" + "\n\n".join(filter(None, parts))
 
 
 def _unread(config: Config, folder: Path) -> str:
