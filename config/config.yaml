@@ -8,7 +8,7 @@ questions: 100  # a count, or "all", or "auto" to ask until the verdict settles
 models: [smollm2-1.7b, bert-base]
 
 perturb:
-  # The paper's rewordings, and shuffled options, which moved over a third of answers on MMLU.
+  # Shuffled options are here because they changed over a third of SmolLM2-1.7B's answers on MMLU.
   conditions: [lexical, syntactic, combined, option_order]
   candidates: 8  # N per question and condition
   top_k: 2

@@ -1,0 +1,3 @@
+study: clinic
+dataset: clinic
+models: [smollm2-1.7b]

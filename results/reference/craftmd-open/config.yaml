@@ -1,0 +1,3 @@
+study: craftmd-open
+questions: all
+scoring: {similarity: false}

@@ -1,0 +1,2 @@
+study: craftmd
+questions: all
