@@ -13,9 +13,6 @@ perturb:
   candidates: 8  # N per question and condition
   top_k: 2
 
-verdict:
-  skip_unreached: [option_order]  # a set without options has none to shuffle
-
 curves:
   questions: 20
   skip: [flan-t5-base, bert-base]

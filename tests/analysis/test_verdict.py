@@ -208,15 +208,15 @@ def test_an_earlier_study_is_a_baseline_on_the_questions_that_did_not_change(tmp
 def test_a_condition_that_reaches_no_question_is_inconclusive_unless_it_is_skipped():
     asked = {"my_own": answers(), "my_unsuited": " ".join("-" * len(GOLD))}
     assert overall(rows_of(study_of(**asked)).values()) == "inconclusive"
-    for skipped, verdict in [
-        (True, "robust"),
-        (["my_unsuited"], "robust"),
-        (["my_own"], "inconclusive"),
-        ("false", "inconclusive"),
-    ]:
-        rows = rows_of(study_of(settings={"verdict": {"skip_unreached": skipped}}, **asked))
-        assert overall(rows.values()) == verdict
-        assert (("my_unsuited", "") in rows) == (verdict == "inconclusive")
+    rows = rows_of(study_of(settings={"verdict": {"skip_unreached": True}}, **asked))
+    assert overall(rows.values()) == "robust" and ("my_unsuited", "") not in rows
+
+
+def test_a_set_with_no_options_to_shuffle_is_judged_on_its_other_conditions():
+    unsuited = " ".join("-" * len(GOLD))
+    rows = rows_of(study_of(my_own=answers(), option_order=unsuited))
+    assert overall(rows.values()) == "robust" and ("option_order", "") not in rows
+    assert overall(rows_of(study_of(option_order=unsuited)).values()) == "inconclusive"
 
 
 def test_questions_are_packed_as_ranges():

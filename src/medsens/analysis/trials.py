@@ -31,7 +31,8 @@ def judged_conditions(model: ModelReplies, settings: VerdictSettings) -> Iterato
         yield "repeat"
     for name in model.of_kind(*JUDGED_KINDS):
         waiting = model.reached.get(name) != model.reached.get("standard")
-        unsuited = settings.skips(name) and not (waiting or absence(model, name))
+        may_skip = settings.skip_unreached or model.conditions[name].optional
+        unsuited = may_skip and not (waiting or absence(model, name))
         if len(model.asked(name)) or not (name in model.not_asked or unsuited):
             yield name
 

@@ -31,6 +31,7 @@ class Condition:
     brings: tuple[str, ...] = ()  # conditions that are asked whenever this one is
     at_most: int | None = None  # variants of a question, where top_k does not bound them
     relabels = False  # then a reply means nothing without the options as they were shown
+    optional = False  # a study in which it suits no question lacks nothing, and has no row for it
     from_user = False  # defined by the user's function or file
 
     def check_config(self, config: Config) -> None:

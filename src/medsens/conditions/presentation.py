@@ -81,7 +81,7 @@ class OptionOrder(Condition):
     name, label = "option_order", "Option order"
     plain = "Options in another order"
     description = "The options are shuffled."
-    relabels = True
+    relabels = optional = True
 
     def make(
         self, question: Question, standard: Variant, tools: Tools, rng: random.Random

@@ -19,7 +19,4 @@ class VerdictSettings(Settings):
     by: Names = ()  # columns that make groups
     require: Required = Required()
     baseline: str | None = None  # another model, or an earlier study
-    skip_unreached: bool | tuple[str, ...] = False  # conditions with no row if they suit nothing
-
-    def skips(self, condition: str) -> bool:
-        return self.skip_unreached is True or condition in (self.skip_unreached or ())
+    skip_unreached: bool = False  # true gives no row to a condition that suits no question
