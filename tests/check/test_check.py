@@ -116,14 +116,14 @@ def test_calls_and_tokens_are_counted_for_each_model(config, server):
     catalogue = {"a": served(server, max_new_tokens=50), "b": served(server), "c": served(server)}
     curves = {"questions": 4, "models": ["a", "c"]}
     report = check_config(config(catalogue, models=["a", "b"], curves=curves, perturb={"top_k": 2}))
-    in_table = 10 * (1 + 1 + 2 + 2 + 1)  # standard, repeat, lexical, syntactic, combined
+    in_table = 10 * (1 + 1 + 2 + 2 + 1 + 2)  # standard, repeat, three rewordings, option order
     assert {cost.model: cost.calls for cost in report.costs} == {
         "a": in_table + 40,
         "b": in_table,
         "c": 10 + 40,
     }
     assert 50 * 100 < report.costs[0].prompt_tokens < 200 * 100
-    assert report.ok and "5,500" in report.render()
+    assert report.ok and "6,500" in report.render()
 
 
 def test_a_name_that_the_server_does_not_list_is_only_a_warning(config, server):
@@ -269,7 +269,7 @@ def test_a_run_says_how_long_its_local_models_will_take(config, server, tmp_path
     catalogue = {"here": {"id": str(tmp_path / "small")}, "there": served(server)}
     study = config(catalogue, questions=100, curves={"models": []})
     (note,) = check_jobs(study, ["here", "there"], [], on_cluster=False).notes
-    assert "about 23 minutes" in note and "config/smoke.yaml" in note
+    assert "about 30 minutes" in note and "config/smoke.yaml" in note
     assert not check_jobs(study, ["there"], [], on_cluster=False).notes
 
 
