@@ -1,5 +1,5 @@
 study: medfuzz-1.7b
-questions: 550  # only those with a patient are attacked
+questions: 700  # only those with a patient are attacked
 models: [smollm2-1.7b]
 sensitivity: false
 medfuzz:
