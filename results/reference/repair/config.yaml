@@ -1,8 +1,9 @@
-# On the default study's sample and cache, so that the original instruction is already paid for.
 study: repair
 models: [smollm2-1.7b]
 perturb:
   conditions: [lexical, syntactic, combined]
+  top_k: 1
 repair:
-  questions: 20
-  budget: 800
+  questions: 12
+  variants: 1
+  budget: 400
