@@ -9,7 +9,7 @@ medfuzz:
   reasoning_tokens: 64
   probes: 3
   controls: 20
-  max_controls: 40
-  orders: 2
-  survey_questions: 8
+  max_controls: 20
+  orders: 1
+  survey_questions: 6
   baseline: false
