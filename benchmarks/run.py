@@ -94,7 +94,7 @@ def parse_arguments() -> argparse.Namespace:
     add_arguments(parser, "smollm2-360m", "bench.json")
     add = parser.add_argument
     add("--parts", nargs="+", choices=PARTS, help="default: each that has what it needs")
-    add("--questions", type=count, default=6, help="about 7 prompts each")
+    add("--questions", type=count, default=6, help="about 9 prompts each")
     add("--repeats", type=count, default=3)
     add("--batch-size", type=count, help="the baseline's (default: its best is searched for)")
     add("--ollama", default="ollama", help="its binary")
