@@ -14,7 +14,7 @@ from medsens.models.local.fast.llama import Attend, Llama
 from medsens.models.local.options import Tokens
 from medsens.runtime.batches import token_budget
 
-# Enough for a batch of conversations, whose next turns then read only what is new.
+# A remembered conversation's next turn reads only what is new. A large model fits few of them.
 _REMEMBERED_TRACES, _REMEMBERED_BYTES = 256, 750_000_000
 _BLOCKS = 8  # of queries in a full pass; the smaller a block, the less of it is masked
 # cuDNN's is left out: it is planned anew for each shape, and no two passes have the same.
