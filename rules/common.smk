@@ -21,7 +21,9 @@ from medsens.jobs.fingerprint import fingerprint as digest_of
 from medsens.jobs.plan import planned
 from medsens.jobs.privacy import protect
 from medsens.jobs.progress import show_stages
+from medsens.runtime.hardware import limit_spinning
 
+limit_spinning()
 try:
     CFG = planned(
         load_config(workflow.overwrite_configfiles, workflow.config_settings.overwrite_config)

@@ -136,6 +136,16 @@ def test_a_killed_float32_study_ends_with_the_tables_of_an_unbroken_one(tmp_path
     assert "table4.csv" in resumed and resumed == tables()
 
 
+@pytest.mark.parametrize(("own", "spins"), [({}, "3000"), ({"OMP_WAIT_POLICY": "PASSIVE"}, "None")])
+def test_a_jobs_threads_spin_briefly_unless_the_user_chose(tmp_path, monkeypatch, own, spins):
+    for name in ("OMP_WAIT_POLICY", "GOMP_SPINCOUNT"):
+        monkeypatch.delenv(name, raising=False)
+    (tmp_path / "spy.py").write_text("import os\nask = lambda _: str(os.getenv('GOMP_SPINCOUNT'))")
+    args, config = inference(tmp_path, 1, spy={"backend": "python", "id": "spy.py:ask"})
+    run_snakemake(tmp_path, *args, config=config, env=own)
+    assert read_jsonl(tmp_path / MODELS / "spy" / "replies.jsonl")[0]["text"] == spins
+
+
 def test_models_that_share_this_machines_gpu_take_turns(tmp_path, server):
     spec = {"backend": "ollama", "id": "mock", "base_url": server.root}
     args, config = inference(tmp_path, 1, first=spec, second=spec | {"max_new_tokens": 9})

@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 
 from medsens.cli.parser import build_parser
 from medsens.errors import MedsensError
+from medsens.runtime.hardware import limit_spinning
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
 # Imported only when they are run, so that `--help` is instant.
@@ -31,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args.snakemake_args = args_left
     if args.command not in ("init", "run"):  # a run reads `share_with` first
         os.umask(0o077)  # what is written may hold patients' text
+    limit_spinning()
     try:
         named = _HANDLERS.get(args.command)
         handler = resolve_name(f"medsens.cli.{named}") if named else args.handler

@@ -18,6 +18,16 @@ _GPU_DRIVERS = ("/dev/nvidiactl", "/dev/kfd", "/dev/dxg")  # NVIDIA, AMD, and Wi
 _SLURM_GPUS = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS")
 
 
+def limit_spinning() -> None:
+    """Call it before torch is imported, here or in a child process.
+
+    An idle OpenMP thread spins for milliseconds. Where another program has one of the cores, that
+    starves the thread that it waits for, at every operation.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
+
 def choose_device(requested: str = "auto", wants_gpu: bool = False) -> str:
     """CUDA, else MPS, else the CPU; or the requested device, if this machine has it.
 
