@@ -73,6 +73,13 @@ def test_a_constant_model_is_never_robust(constant):
     assert (row.verdict, row.effect) == ("inconclusive", 0) and "above chance" in row.reason
 
 
+def test_a_row_with_nothing_to_compare_says_so_and_names_a_flag_once():
+    wrong = answers(range(120))
+    reason = own_row("case_removed", standard=wrong, repeat=wrong, case_removed=wrong).reason
+    assert reason.startswith("Not measured: no question could be compared. ")
+    assert reason.count("above chance") == 1
+
+
 def test_where_every_answer_is_a_only_shuffled_options_show_knowledge():
     gold = "A" * 120
     assert own_row(gold=gold, my_own="A " * 120).verdict == "inconclusive"

@@ -20,7 +20,7 @@ def explain(trial: Trial, found: Finding, stakes: Stakes) -> tuple[str, str]:
     if not lead:
         unasked = Doubt("no question could be compared", _stopped(stakes))
         obstacle, why, _ = (*trial.doubts, unasked)[0]
-        return f"Not measured: {obstacle}. {why}".strip(), obstacle
+        return f"Not measured: {unasked.obstacle}. {why}".strip(), obstacle
     shift = _shift(trial)
     if found.outcome == "fragile":
         return sentence("; ".join(map(_statement, found.proven))) + shift, ""
