@@ -1,8 +1,12 @@
-"""Prompts for the tests of the back ends."""
+"""What the tests of the back ends share."""
+
+import pytest
 
 from medsens.records import Message, Prompt
 
 OPTIONS = {"A": "Iron", "B": "Zinc", "C": "Copper", "D": "Iodine"}
+KEY = "sk-test-Zq81mWv04hTn62kXp7Lr"
+both = pytest.mark.parametrize("backend", ["openai", "ollama"])
 
 
 def prompt(text, **fields):

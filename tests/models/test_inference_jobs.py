@@ -9,7 +9,7 @@ import threading
 from contextlib import chdir, contextmanager
 
 import pytest
-from backend_helpers import prompts
+from backend_helpers import KEY, prompts
 from services import wait_until
 from workflow_helpers import (
     SMALL_SCORING,
@@ -26,7 +26,6 @@ from medsens.models.budget import spending
 from medsens.models.runs import RunRecord, merge_runs, shard_of
 from medsens.records import write_records
 
-KEY = "sk-test-Zq81mWv04hTn62kXp7Lr"
 MODELS = "results/smoke/models"
 
 

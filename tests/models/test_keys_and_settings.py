@@ -1,7 +1,7 @@
 import traceback
 
 import pytest
-from backend_helpers import prompts
+from backend_helpers import KEY, both, prompts
 from mock_openai import MockOpenAI, error
 from pydantic import ValidationError
 
@@ -10,9 +10,7 @@ from medsens.errors import MedsensError
 from medsens.models import open_backend
 from medsens.models.openai import OpenAISpec
 
-KEY = "sk-test-Zq81mWv04hTn62kXp7Lr"
 HTTP = {"backend": "http", "base_url": "http://127.0.0.1/", "request": ["{{prompt}}"], "reply": "a"}
-both = pytest.mark.parametrize("backend", ["openai", "ollama"])
 
 
 def test_azure_gets_its_deployment_version_and_key(server, ask, monkeypatch):

@@ -7,13 +7,11 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
-from backend_helpers import OPTIONS, prompt, prompts
+from backend_helpers import OPTIONS, both, prompt, prompts
 from mock_openai import REFUSALS, MockOpenAI, Response, completion, error, letter_for
 
 from medsens.errors import MedsensError
 from medsens.models.failures import retry_after
-
-both = pytest.mark.parametrize("backend", ["openai", "ollama"])
 
 
 @both
